@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/recording.h"
 #include "tracer/cupti/capture.h"
 
 enum { BUFFER_SIZE = 256 << 10 };
@@ -39,12 +40,18 @@ static int driver_version(void)
 
 __attribute__((visibility("default"))) int InitializeInjection(void)
 {
-    struct capture_options options = {
-        .driver_version = driver_version(), .request = request, .complete = complete};
+    struct capture_options options = {.library = getenv(VARIABLE_CUPTI),
+                                      .driver_version = driver_version(),
+                                      .request = request,
+                                      .complete = complete};
     struct error err;
-    if (capture_attach(&options, &err) && capture_begin(&err))
-        return 1;
-    /* Going on untraced would be measured as the floor. */
-    fprintf(stderr, "empty client: %s\n", err.message);
-    _Exit(2);
+    if (!capture_attach(&options, &err) || !capture_begin(&err)) {
+        /* Going on untraced would be measured as the floor. */
+        fprintf(stderr, "empty client: %s\n", err.message);
+        _Exit(2);
+    }
+    /* For the profile, which shows what these records cost with a CUPTI that cannot choose. */
+    if (getenv("NO_DRIVER_RECORDS"))
+        cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_DRIVER);
+    return 1;
 }

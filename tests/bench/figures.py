@@ -1,15 +1,26 @@
 """Prints what the benchmarks measured: medians, spread, and ratios against their targets."""
 
+import math
 import statistics
 from typing import Mapping, Sequence
 
-Samples = Sequence[float]
+Samples = Sequence[float]  # one a round; NaN where a round has no figure
+
+
+def known(samples: Samples) -> Samples:
+    return [sample for sample in samples if not math.isnan(sample)]
+
+
+def median(samples: Samples) -> float:
+    return statistics.median(known(samples) or [math.nan])
 
 
 def spread(samples: Samples, digits: int = 2) -> str:
     """The median, then the range."""
-    median, low, high = statistics.median(samples), min(samples), max(samples)
-    return f"{median:9.{digits}f}  ({low:.{digits}f} to {high:.{digits}f})"
+    values = known(samples)
+    low, high = min(values, default=math.nan), max(values, default=math.nan)
+    rounds = f", {len(values)} of {len(samples)} rounds" if len(values) < len(samples) else ""
+    return f"{median(samples):9.{digits}f}  ({low:.{digits}f} to {high:.{digits}f}{rounds})"
 
 
 def print_table(title: str, rows: Mapping[str, Samples], digits: int = 2) -> None:
@@ -22,8 +33,8 @@ def print_target(
     name: str, samples: Samples, at_most: float = float("inf"), at_least: float = -float("inf")
 ) -> None:
     target = f"at most {at_most:g}" if at_most < float("inf") else f"at least {at_least:g}"
-    verdict = "met" if at_least <= statistics.median(samples) <= at_most else "MISSED"
-    print(f"  {name:<52}{spread(samples):<32}{target}: {verdict}", flush=True)
+    verdict = "met" if at_least <= median(samples) <= at_most else "MISSED"
+    print(f"  {name:<52}{spread(samples):<31} {target}: {verdict}", flush=True)
 
 
 def ratios(numerators: Samples, denominators: Samples) -> Samples:

@@ -4,22 +4,63 @@ import argparse
 import contextlib
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Dict, Iterable, Iterator, List, Tuple
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 
 HERE = Path(__file__).resolve().parent
 NSYS_OPTIONS = ["-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
 PATIENCE_S = 60
 
 UNTRACED, EMPTY, CUDELTA, NSYS = "untraced", "empty client", "cudelta", "nsys"
-NO_PYTHON, OLD_CUPTI, PROFILER = "cudelta --no-python", "cudelta, old CUPTI", "torch.profiler"
+NO_PYTHON, PROFILER = "cudelta --no-python", "torch.profiler"
+NO_DRIVER_RECORDS = "no driver records"  # the empty client, less CUPTI's records of driver calls
 
-Turn = List[Tuple[float, float]]  # for each step, its seconds and those of the sum after it
+
+class Step(NamedTuple):
+    start: float  # on CLOCK_MONOTONIC
+    seconds: float
+    sum_seconds: float  # of the fixed sum after it
+
+
+Turn = List[Step]
+
+
+def program(name: str) -> str:
+    if not shutil.which(name):
+        raise argparse.ArgumentTypeError(f"{name} is not installed: give its path")
+    return name
+
+
+def file(name: str) -> Path:
+    if not os.path.exists(name):
+        raise argparse.ArgumentTypeError(f"{name} does not exist")
+    return Path(name).absolute()
+
+
+def peers_parser(description: str) -> argparse.ArgumentParser:
+    """The options that a Worker needs."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("build", type=file, help="the build folder")
+    parser.add_argument("--nsys", type=program, default="nsys", help="where it is not on the PATH")
+    parser.add_argument(
+        "--old-cupti",
+        type=file,
+        action="append",
+        default=[],
+        metavar="LIBRARY",
+        help="such as libcupti.so.11.8; may be repeated",
+    )
+    return parser
+
+
+def with_old_cuptis(peer: str, options: argparse.Namespace) -> List[str]:
+    return [f"{peer}, {library.name}" for library in options.old_cupti]
 
 
 class Worker:
@@ -48,14 +89,19 @@ class Worker:
     def launcher(self) -> List[object]:
         build = self.options.build
         record = [build / "bin" / "cudelta", "record", "-o", self.trace]
+        empty_client = f"CUDA_INJECTION64_PATH={build}/tests/libempty_client.so"
         launchers: Dict[str, List[object]] = {
-            EMPTY: ["env", f"CUDA_INJECTION64_PATH={build}/tests/libempty_client.so"],
+            EMPTY: ["env", empty_client],
+            NO_DRIVER_RECORDS: ["env", empty_client, "NO_DRIVER_RECORDS=1"],
             CUDELTA: [*record, "--"],
             NO_PYTHON: [*record, "--no-python", "--"],
-            OLD_CUPTI: ["env", f"CUDELTA_CUPTI={self.options.old_cupti}", *record, "--"],
             NSYS: [self.options.nsys, "profile", *NSYS_OPTIONS, "-o", self.trace],
         }
-        return launchers.get(self.peer, [])
+        peer, _, old_cupti = self.peer.partition(", ")
+        for library in self.options.old_cupti:
+            if library.name == old_cupti:
+                return ["env", f"CUDELTA_CUPTI={library}", *launchers[peer]]
+        return launchers.get(peer, [])
 
     def failure(self) -> SystemExit:
         return SystemExit(f"{self.peer} failed:\n{self.log.read_text()}")
@@ -67,6 +113,7 @@ class Worker:
             raise self.failure() from None
         self.connection.settimeout(PATIENCE_S)
         self.replies = self.connection.makefile()
+        self.pid = int(self.replies.readline())
 
     def ask(self, model: str, steps: int, seconds: float = 0) -> None:
         """The first request for a model sets it up and warms it; later ones are timed."""
@@ -78,7 +125,7 @@ class Worker:
         except (OSError, ValueError):
             raise self.failure() from None
         self.peak_mb = peak_bytes / 1e6
-        return list(times)
+        return [Step(*step) for step in times]
 
     def run(self, model: str, steps: int, seconds: float = 0) -> Turn:
         self.ask(model, steps, seconds)
@@ -98,6 +145,13 @@ class Worker:
         if not report["complete"] or not report["totals"]["kernel_launches"]:
             raise self.failure()
         return int(report["totals"]["kernel_launches"])
+
+
+def warm_up(jobs: List[Tuple[Worker, str]]) -> None:
+    for worker, model in jobs:
+        worker.ask(model, 4)
+    for worker, _ in jobs:
+        worker.answer()
 
 
 @contextlib.contextmanager

@@ -4,36 +4,32 @@
 import argparse
 import json
 import math
-import shutil
-import statistics
 import sys
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, Dict, Iterable, List, Tuple
+from typing import Dict, Iterable, List, Tuple
 
-from figures import Samples, differences, print_table, print_target, ratios
+from figures import differences, median, print_table, print_target
 from peers import (
     CUDELTA,
     EMPTY,
     NO_PYTHON,
     NSYS,
-    OLD_CUPTI,
     PROFILER,
     UNTRACED,
     Turn,
     Worker,
+    peers_parser,
     started,
+    warm_up,
+    with_old_cuptis,
 )
+from step_times import LAUNCH_BOUND, SUM_TOLERANCE, Results, StepTimes
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
-LAUNCH_BOUND = ("tiny", "encoder")
 TURNS = 3
 SECONDS_A_TURN = {"tiny": 0.4, "encoder": 0.45, "graph": 0.05}
-LEAD_IN = (
-    0.4  # of a turn, not counted: cudelta spends the budget for sites that it saved while idle
-)
-SUM_TOLERANCE = 1.15
 
 # Whose added time is at most what share of whose. The empty client shows what can be had.
 SHARES = (
@@ -41,7 +37,6 @@ SHARES = (
     (EMPTY, NSYS, 0.55),
     (CUDELTA, PROFILER, 0.55),
     (EMPTY, PROFILER, 0.55),
-    (OLD_CUPTI, NSYS, 1),
 )
 
 # Steps in all, and the peers. Each has over 90,000 launches.
@@ -50,15 +45,6 @@ LONG_RUNS = {
     "encoder": (760, (CUDELTA, NSYS)),
     "tiny": (2000, (EMPTY, CUDELTA)),
 }
-
-Results = Dict[str, Dict[str, List[Any]]]  # by figure, then by peer, then by round
-
-
-def warm_up(jobs: List[Tuple[Worker, str]]) -> None:
-    for worker, model in jobs:
-        worker.ask(model, 4)
-    for worker, _ in jobs:
-        worker.answer()
 
 
 def time_models(workers: List[Worker], results: Results) -> None:
@@ -124,64 +110,20 @@ def run_long(model: str, options: argparse.Namespace, results: Results) -> None:
                 results[f"size {worker.peer}"][name].append(worker.trace.stat().st_size / launches)
 
 
-class StepTimes:
-    """The mean step of each model and peer in each round.
-
-    On a shared host a core's speed swings by a factor of two. A step counts where the sums on both
-    sides of it took at most `tolerance` times their usual time.
-    """
-
-    def __init__(self, results: Results, tolerance: float) -> None:
-        self.results = results
-        turns = (turn for rounds in results["tiny"].values() for it in rounds for turn in it)
-        self.longest_sum = tolerance * statistics.median(it for turn in turns for _, it in turn)
-
-    def mean(self, model: str, turns: List[Turn]) -> float:
-        steps = []
-        for turn in turns:
-            settled = turn[int(LEAD_IN * len(turn)) :]
-            for (_, before), (step, after) in zip(settled, settled[1:]):
-                if model not in LAUNCH_BOUND or max(before, after) <= self.longest_sum:
-                    steps.append(step)
-        if not steps:
-            sys.exit(f"every step of {model} was disturbed in one round: use a quieter machine")
-        return statistics.mean(steps)
-
-    def seconds(self, model: str, peer: str) -> Samples:
-        return [self.mean(model, turns) for turns in self.results[model][peer]]
-
-    def percent_over(self, model: str, peer: str, base: str = UNTRACED) -> Samples:
-        over = ratios(self.seconds(model, peer), self.seconds(model, base))
-        return [100 * (ratio - 1) for ratio in over]
-
-    def share_of_added_time(self, peer: str, other: str) -> Samples:
-        """The geometric mean over the launch-bound models. It has none where noise hid a cost."""
-        tiny, encoder = (
-            ratios(self.percent_over(model, peer), self.percent_over(model, other))
-            for model in LAUNCH_BOUND
-        )
-        return [math.sqrt(a * b) for a, b in zip(tiny, encoder) if min(a, b) > 0]
-
-
 def print_added_time(times: StepTimes, models: Iterable[str]) -> None:
     for model in models:
-        base = 1e3 * statistics.median(times.seconds(model, UNTRACED))
+        base = 1e3 * median(times.seconds(model, UNTRACED))
         peers = [peer for peer in times.results[model] if peer != UNTRACED]
         added = {peer: times.percent_over(model, peer) for peer in peers}
         print_table(f"{model}: % added to the untraced step of {base:.3f} ms", added, 1)
 
 
-def print_shares(title: str, times: StepTimes) -> None:
+def print_shares(title: str, times: StepTimes, options: argparse.Namespace) -> None:
     print(f"\n{title}")
-    for peer, other, limit in SHARES:
-        if peer in times.results["tiny"] and other in times.results["tiny"]:
-            shares = times.share_of_added_time(peer, other)
-            rounds = len(times.results["tiny"][peer])
-            if shares:
-                print_target(f"{peer}: share of what {other} adds", shares, limit)
-            if len(shares) < rounds:
-                left_out = f"{rounds - len(shares)} of {rounds} rounds"
-                print(f"    left out: {left_out}, where {peer} or {other} beat the untraced step")
+    old_cuptis = [(peer, NSYS, 1) for peer in with_old_cuptis(CUDELTA, options)]
+    for peer, other, limit in [*SHARES, *old_cuptis]:
+        shares = times.share_of_added_time(peer, other)
+        print_target(f"{peer}: share of what {other} adds", shares, limit)
 
 
 def print_other_targets(results: Results, times: StepTimes) -> None:
@@ -204,19 +146,17 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
         print_target(f"{name}: bytes each", sizes, 10)
 
 
-def print_results(results: Results) -> None:
-    times = StepTimes(results, SUM_TOLERANCE)
+def print_results(results: Results, options: argparse.Namespace) -> None:
+    times, all_times = StepTimes(results, SUM_TOLERANCE), StepTimes(results, math.inf)
     print_added_time(times, LAUNCH_BOUND)
-    print_shares("Time added to launch-bound steps", times)
-    print_shares("The same, with the disturbed steps left in", StepTimes(results, math.inf))
-    if CUDELTA in results["tiny"]:
-        print_other_targets(results, times)
+    print_shares("Time added to launch-bound steps", times, options)
+    disturbed = 1 - times.count() / all_times.count()
+    print_shares(f"The same, with the disturbed steps ({disturbed:.0%}) in", all_times, options)
+    print_other_targets(results, times)
 
 
 def measure(options: argparse.Namespace) -> Results:
-    peers = [*MAIN_PEERS, PROFILER, NO_PYTHON, *([OLD_CUPTI] if options.old_cupti else [])]
-    if options.old_cupti_only:
-        peers = [UNTRACED, NSYS, OLD_CUPTI]
+    peers = [*MAIN_PEERS, PROFILER, NO_PYTHON, *with_old_cuptis(CUDELTA, options)]
     results: Results = defaultdict(lambda: defaultdict(list))
     start = time.monotonic()
 
@@ -228,27 +168,18 @@ def measure(options: argparse.Namespace) -> Results:
     for number in range(options.rounds):
         run_round(peers, options, results)
         finished(f"round {number + 1} of {options.rounds}")
-    for model in () if options.old_cupti_only else LONG_RUNS:
+    for model in LONG_RUNS:
         run_long(model, options, results)
         finished(f"long run of {model}")
     return results
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
-    parser.add_argument("--nsys", default="nsys", help="where it is not on the PATH")
-    parser.add_argument("--old-cupti", metavar="LIBRARY", help="such as libcupti.so.11.8")
-    parser.add_argument("--old-cupti-only", action="store_true", help="measure nothing else")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser = peers_parser(__doc__)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--json", type=Path, help="keeps the time of every step")
     options = parser.parse_args()
-    if options.old_cupti_only and not options.old_cupti:
-        parser.error("--old-cupti-only needs --old-cupti")
-    if not shutil.which(options.nsys):
-        parser.error(f"{options.nsys} is not installed: name it with --nsys")
-
-    print_results(measure(options))
+    print_results(measure(options), options)
 
 
 if __name__ == "__main__":

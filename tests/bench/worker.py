@@ -12,19 +12,19 @@ import torch
 from models import MODELS, Step
 
 
-def time_steps(step: Step, count: int, seconds: float) -> List[Tuple[float, float]]:
-    """The time of each step, and of a fixed sum after it, which tells how fast the core was."""
+def time_steps(step: Step, count: int, seconds: float) -> List[Tuple[float, float, float]]:
+    """Each step's start and time, and that of a fixed sum, which tells how fast the core was."""
     # Every worker takes its turn on one core. Threads that start later would inherit that.
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
-    times: List[Tuple[float, float]] = []
+    times: List[Tuple[float, float, float]] = []
     deadline = perf_counter() + seconds
     while len(times) < count or perf_counter() < deadline:
         start = perf_counter()
         step()
         end = perf_counter()
         sum(range(4000))
-        times.append((end - start, perf_counter() - end))
+        times.append((start, end - start, perf_counter() - end))
     os.sched_setaffinity(0, cores)
     return times
 
@@ -33,6 +33,7 @@ def serve(path: str) -> None:
     steps: Dict[str, Step] = {}
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(path)
+        connection.sendall(f"{os.getpid()}\n".encode())
         for request in connection.makefile():
             model, count, seconds = json.loads(request)
             times = []
