@@ -16,6 +16,7 @@ from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 HERE = Path(__file__).resolve().parent
 NSYS_OPTIONS = ["-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
 PATIENCE_S = 60
+SECONDS_A_TURN = {"tiny": 0.4, "encoder": 0.45, "graph": 0.05}
 
 UNTRACED, EMPTY, CUDELTA, NSYS = "untraced", "empty client", "cudelta", "nsys"
 NO_PYTHON, PROFILER = "cudelta --no-python", "torch.profiler"
@@ -147,11 +148,23 @@ class Worker:
         return int(report["totals"]["kernel_launches"])
 
 
-def warm_up(jobs: List[Tuple[Worker, str]]) -> None:
+Job = Tuple[Worker, str]  # and its model
+
+
+def warm_up(jobs: List[Job]) -> None:
     for worker, model in jobs:
         worker.ask(model, 4)
     for worker, _ in jobs:
         worker.answer()
+
+
+def take_turns(jobs: List[Job], count: int) -> Dict[Job, List[Turn]]:
+    """Short turns, there and back, so that drift in the machine's speed reaches all alike."""
+    turns: Dict[Job, List[Turn]] = {job: [] for job in jobs}
+    for turn in range(count):
+        for worker, model in jobs[::-1] if turn % 2 else jobs:
+            turns[worker, model].append(worker.run(model, 1, SECONDS_A_TURN[model]))
+    return turns
 
 
 @contextlib.contextmanager

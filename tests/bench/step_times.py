@@ -1,8 +1,8 @@
-"""Which of the timed steps count, and what they say a tracer adds."""
+"""What the timed steps say that a tracer adds, on cores whose speed varies."""
 
 import math
 import statistics
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 from figures import Samples, ratios
 from peers import UNTRACED, Step, Turn
@@ -10,49 +10,55 @@ from peers import UNTRACED, Step, Turn
 LAUNCH_BOUND = ("tiny", "encoder")
 # Of a turn, not counted: cudelta spends the budget for sites that it saved while idle.
 LEAD_IN = 0.4
-SUM_TOLERANCE = 1.15
 
 Results = Dict[str, Dict[str, List[Any]]]  # by figure, then by peer, then by round
+Counted = List[Tuple[Step, float]]  # each step, and its slowness: the log of the sums around it
+
+
+def counted(turns: List[Turn]) -> Counted:
+    steps = []
+    for turn in turns:
+        settled = turn[int(LEAD_IN * len(turn)) :]
+        for before, step in zip(settled, settled[1:]):
+            steps.append((step, math.log(before.sum_seconds * step.sum_seconds) / 2))
+    return steps
+
+
+def sensitivity(processes: List[Counted]) -> float:
+    """The slope of log(step) on slowness. It is fitted within processes, so no tracer sways it."""
+    covariance = variance = 0.0
+    for steps in processes:
+        mean_slowness = statistics.mean(slowness for _, slowness in steps)
+        for step, slowness in steps:
+            covariance += (slowness - mean_slowness) * math.log(step.seconds)
+            variance += (slowness - mean_slowness) ** 2
+    return covariance / variance
 
 
 class StepTimes:
     """The mean step of each model and peer in each round.
 
-    On a shared host a core's speed swings by a factor of two. A step counts where the sums on both
-    sides of it were within a factor of `tolerance` of their usual time. A round without such a step
-    has no figure.
+    On a shared host a core's speed swings by a factor of two. With `corrected`, each launch-bound
+    step is scaled to what it would have taken at the run's mean speed.
     """
 
-    def __init__(self, results: Results, tolerance: float) -> None:
+    def __init__(self, results: Results, corrected: bool) -> None:
         self.results = results
-        turns = (turn for rounds in results["tiny"].values() for it in rounds for turn in it)
-        usual_sum = statistics.median(step.sum_seconds for turn in turns for step in turn)
-        self.shortest_sum, self.longest_sum = usual_sum / tolerance, usual_sum * tolerance
-
-    def is_usual(self, step: Step) -> bool:
-        return self.shortest_sum <= step.sum_seconds <= self.longest_sum
-
-    def counted(self, model: str, turns: List[Turn]) -> List[Step]:
-        steps = []
-        for turn in turns:
-            settled = turn[int(LEAD_IN * len(turn)) :]
-            for before, step in zip(settled, settled[1:]):
-                if model not in LAUNCH_BOUND or (self.is_usual(before) and self.is_usual(step)):
-                    steps.append(step)
-        return steps
-
-    def count(self) -> int:
-        """Of the launch-bound steps that count."""
-        return sum(
-            len(self.counted(model, turns))
-            for model in LAUNCH_BOUND
-            for rounds in self.results[model].values()
-            for turns in rounds
-        )
+        self.corrections: Dict[str, Tuple[float, float]] = {}
+        for model in LAUNCH_BOUND if corrected else ():
+            processes = [counted(turns) for rounds in results[model].values() for turns in rounds]
+            usual = statistics.mean(slowness for steps in processes for _, slowness in steps)
+            self.corrections[model] = sensitivity(processes), usual
 
     def seconds(self, model: str, peer: str) -> Samples:
-        rounds = (self.counted(model, turns) for turns in self.results[model][peer])
-        return [statistics.mean([step.seconds for step in steps] or [math.nan]) for steps in rounds]
+        slope, usual = self.corrections.get(model, (0, 0))
+        return [
+            statistics.mean(
+                step.seconds * math.exp(slope * (usual - slowness))
+                for step, slowness in counted(turns)
+            )
+            for turns in self.results[model][peer]
+        ]
 
     def percent_over(self, model: str, peer: str, base: str = UNTRACED) -> Samples:
         over = ratios(self.seconds(model, peer), self.seconds(model, base))

@@ -3,12 +3,11 @@
 
 import argparse
 import json
-import math
 import sys
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Dict, Iterable, List, Tuple
+from typing import Iterable, List
 
 from figures import differences, median, print_table, print_target
 from peers import (
@@ -17,19 +16,19 @@ from peers import (
     NO_PYTHON,
     NSYS,
     PROFILER,
+    SECONDS_A_TURN,
     UNTRACED,
-    Turn,
     Worker,
     peers_parser,
     started,
+    take_turns,
     warm_up,
     with_old_cuptis,
 )
-from step_times import LAUNCH_BOUND, SUM_TOLERANCE, Results, StepTimes
+from step_times import LAUNCH_BOUND, Results, StepTimes
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
 TURNS = 3
-SECONDS_A_TURN = {"tiny": 0.4, "encoder": 0.45, "graph": 0.05}
 
 # Whose added time is at most what share of whose. The empty client shows what can be had.
 SHARES = (
@@ -48,7 +47,6 @@ LONG_RUNS = {
 
 
 def time_models(workers: List[Worker], results: Results) -> None:
-    """The workers take short turns, so that drift in the machine's speed reaches all alike."""
     jobs = [
         (worker, model)
         for model in SECONDS_A_TURN
@@ -56,10 +54,7 @@ def time_models(workers: List[Worker], results: Results) -> None:
         if model in LAUNCH_BOUND or worker.peer in MAIN_PEERS
     ]
     warm_up(jobs)
-    turns: Dict[Tuple[Worker, str], List[Turn]] = {job: [] for job in jobs}
-    for turn in range(TURNS):
-        for worker, model in jobs[::-1] if turn % 2 else jobs:
-            turns[worker, model].append(worker.run(model, 1, SECONDS_A_TURN[model]))
+    turns = take_turns(jobs, TURNS)
     for worker, model in jobs:
         results[model][worker.peer].append(turns[worker, model])
 
@@ -147,11 +142,11 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
 
 
 def print_results(results: Results, options: argparse.Namespace) -> None:
-    times, all_times = StepTimes(results, SUM_TOLERANCE), StepTimes(results, math.inf)
+    times = StepTimes(results, corrected=True)
     print_added_time(times, LAUNCH_BOUND)
     print_shares("Time added to launch-bound steps", times, options)
-    disturbed = 1 - times.count() / all_times.count()
-    print_shares(f"The same, with the disturbed steps ({disturbed:.0%}) in", all_times, options)
+    uncorrected = StepTimes(results, corrected=False)
+    print_shares("The same, uncorrected for the core's speed", uncorrected, options)
     print_other_targets(results, times)
 
 

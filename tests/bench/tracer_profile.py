@@ -28,15 +28,15 @@ from peers import (
     peers_parser,
     program,
     started,
+    take_turns,
     warm_up,
     with_old_cuptis,
 )
-from step_times import LAUNCH_BOUND, SUM_TOLERANCE, Results, StepTimes
+from step_times import LAUNCH_BOUND, Results, StepTimes, counted
 
 SAMPLES_A_SECOND = 4001
 ATTACH_S = 1.5  # for perf to find the threads
 TURNS = 2
-SECONDS_A_TURN = 0.4
 
 # The first pattern that a file's name matches gives its part.
 PARTS = {
@@ -80,8 +80,8 @@ def read_hits(perf: str, data: Path) -> Dict[int, Hits]:
     return hits
 
 
-def seconds_by_part(steps: List[Step], hits: Hits) -> Dict[str, float]:
-    """The mean step, shared out as the samples within the steps are."""
+def shares_by_part(steps: List[Step], hits: Hits) -> Dict[str, float]:
+    """Of the samples that fell within the steps."""
     starts = [step.start for step in steps]
     counts: Counter[str] = Counter()
     for when, part in hits:
@@ -90,8 +90,7 @@ def seconds_by_part(steps: List[Step], hits: Hits) -> Dict[str, float]:
             counts[part] += 1
     if not counts:
         sys.exit("perf took no sample within the steps")
-    mean = statistics.mean(step.seconds for step in steps)
-    return {part: mean * counts[part] / sum(counts.values()) for part in PARTS}
+    return {part: counts[part] / sum(counts.values()) for part in PARTS}
 
 
 def print_row(name: str, parts: Dict[str, float]) -> None:
@@ -102,8 +101,9 @@ def print_row(name: str, parts: Dict[str, float]) -> None:
 def print_profile(model: str, times: StepTimes, hits: Dict[str, Hits]) -> None:
     profiles = {}
     for peer, rounds in times.results[model].items():
-        steps = times.counted(model, [turn for turns in rounds for turn in turns])
-        profiles[peer] = seconds_by_part(steps, hits[peer])
+        shares = shares_by_part([step for it in rounds for step, _ in counted(it)], hits[peer])
+        seconds = statistics.mean(times.seconds(model, peer))
+        profiles[peer] = {part: share * seconds for part, share in shares.items()}
     untraced = profiles.pop(UNTRACED)
     whole = sum(untraced.values())
     print(f"\n{model}: % of the untraced step of {1e3 * whole:.2f} ms that each tracer adds")
@@ -121,9 +121,10 @@ def run_round(options: argparse.Namespace, results: Results, hits: Dict[str, Hit
         jobs = [(worker, model) for model in LAUNCH_BOUND for worker in workers]
         warm_up(jobs)
         with sampling(options.perf, workers, data):
-            for worker, model in jobs * TURNS:
-                results[model][worker.peer].append([worker.run(model, 1, SECONDS_A_TURN)])
+            turns = take_turns(jobs, TURNS)
         hits_by_thread = read_hits(options.perf, data)
+    for worker, model in jobs:
+        results[model][worker.peer].append(turns[worker, model])
     for worker in workers:
         hits[worker.peer] += hits_by_thread[worker.pid]
 
@@ -139,7 +140,7 @@ def main() -> None:
         run_round(options, results, hits)
         print(f"round {number + 1} of {options.rounds}", file=sys.stderr)
     for model in LAUNCH_BOUND:
-        print_profile(model, StepTimes(results, SUM_TOLERANCE), hits)
+        print_profile(model, StepTimes(results, corrected=True), hits)
 
 
 if __name__ == "__main__":
