@@ -3,6 +3,8 @@
 
 #include "analyzer/compare/measuring/measuring.h"
 
+static const double NEAR_ZERO_ERRORS = 4; /* standard errors */
+
 /* A single run is taken to vary as the other side's repeats do. */
 static struct estimate difference_between(const struct comparison *comparison, struct estimate a,
                                           struct estimate b)
@@ -16,23 +18,39 @@ static struct estimate difference_between(const struct comparison *comparison, s
                              repeated->degrees};
 }
 
-/*
- * Noise grows with the time, so it is the ratio that is tested: else a side that is ten times
- * slower would hide behind its own spread. The faster side anchors it, so that swapping mirrors.
- */
-struct interval interval_between(const struct comparison *comparison, struct estimate a,
-                                 struct estimate b, double tests)
+static struct interval from_difference(const struct comparison *comparison, struct estimate a,
+                                       struct estimate b, double alpha)
 {
-    double alpha = (1 - comparison_confidence(comparison)) / fmax(tests, 1);
-    if (!(a.mean > 0 && b.mean > 0)) {
-        double margin = estimate_margin(difference_between(comparison, a, b), alpha);
-        return (struct interval){b.mean - a.mean - margin, b.mean - a.mean + margin};
-    }
+    double margin = estimate_margin(difference_between(comparison, a, b), alpha);
+    return (struct interval){b.mean - a.mean - margin, b.mean - a.mean + margin};
+}
+
+/* The faster side anchors it, so that swapping mirrors. */
+static struct interval from_ratio(const struct comparison *comparison, struct estimate a,
+                                  struct estimate b, double alpha)
+{
     struct estimate log_ratio = difference_between(comparison, estimate_log(a), estimate_log(b));
     double margin = estimate_margin(log_ratio, alpha);
     double least = fmin(a.mean, b.mean) * expm1(fabs(log_ratio.mean) - margin);
     double most = fmin(a.mean, b.mean) * expm1(fabs(log_ratio.mean) + margin);
     return b.mean >= a.mean ? (struct interval){least, most} : (struct interval){-most, -least};
+}
+
+/*
+ * Noise grows with the time, so it is the ratio that is tested: else a side that is ten times
+ * slower would hide behind its own spread. But a cost that comes in a few steps only is too near 0
+ * to divide by, and then the plain difference may be the clearer.
+ */
+struct interval interval_between(const struct comparison *comparison, struct estimate a,
+                                 struct estimate b, double tests)
+{
+    double alpha = (1 - comparison_confidence(comparison)) / fmax(tests, 1);
+    struct interval plain = from_difference(comparison, a, b, alpha);
+    struct estimate lesser = a.mean < b.mean ? a : b;
+    bool is_near_zero = lesser.mean < NEAR_ZERO_ERRORS * sqrt(lesser.variance);
+    if (!(a.mean > 0 && b.mean > 0) || (is_near_zero && is_beyond_noise(plain)))
+        return plain;
+    return from_ratio(comparison, a, b, alpha);
 }
 
 bool is_beyond_noise(struct interval interval)

@@ -378,6 +378,37 @@ static void dropped_frames_and_requests_are_pacing_too(void **state)
     }
 }
 
+/* `rescale` and a pause on the host come in every `period`th step. */
+static void play_extras(int side, int period)
+{
+    struct sim sim = sim_start(&sim_sides[side], (uint64_t)side);
+    sim.noise = 0.003;
+    for (int i = 0; i < 12; i++) {
+        int64_t start = sim.now;
+        bool has_extras = (i + period / 2) % period == 0;
+        sim_host(&sim, has_extras ? 3 * MS : 0);
+        sim_kernel(&sim, "blur", 20 * MS);
+        if (has_extras)
+            sim_kernel(&sim, "rescale", 2 * MS);
+        sim_wait(&sim);
+        sim_range(&sim, "step", start);
+    }
+    sim_finish(&sim);
+}
+
+static void a_rare_cost_that_comes_every_step_has_changed(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        sim_clean(NULL);
+        play_extras(side, 12);
+        play_extras(!side, 1);
+        const struct comparison *comparison = sim_compare(METRIC_AUTO);
+        assert_true(find_pair(comparison, "rescale")->changed);
+        assert_non_null(find_change(comparison, "host-bound"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -398,6 +429,7 @@ int main(void)
         sim_test(work_that_no_longer_overlaps_is_named),
         sim_test(managed_memory_moves_time_from_copies_to_kernels),
         sim_test(a_wide_spread_does_not_hide_a_large_slowdown),
+        sim_test(a_rare_cost_that_comes_every_step_has_changed),
         sim_test(dropped_frames_and_requests_are_pacing_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
