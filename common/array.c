@@ -49,3 +49,8 @@ void array_sort(void *items, size_t count, size_t item_size,
     if (count > 1)
         qsort(items, count, item_size, compare);
 }
+
+int array_compare_int64(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}

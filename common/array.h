@@ -45,6 +45,9 @@ MUST_CHECK void *array_new(size_t count, size_t item_size, struct error *err);
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *));
 
+/* Orders int64_t values, or items that begin with one. */
+int array_compare_int64(const void *left, const void *right);
+
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

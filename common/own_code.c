@@ -18,15 +18,25 @@ static const char *const library_folders[] = {
 static const char *const system_folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
                                              "/usr/local/cuda"};
 
-/* Names up to their first '.', '-', '_' or digit. These may be installed anywhere. */
+/*
+ * These may be installed anywhere. A name is followed by its version or ".so", and one that ends in
+ * '*' by anything. libtorch_myops.so and libcuda_kernels.so are somebody's own.
+ */
 static const char *const system_libraries[] = {
-    "ld",        "libc",       "libcaffe",    "libcublas",       "libcublasLt",
-    "libcuda",   "libcudart",  "libcudelta",  "libcudnn",        "libcufft",
-    "libcupti",  "libcurand",  "libcusolver", "libcusparse",     "libffi",
-    "libgomp",   "libnccl",    "libnvinfer",  "libnvonnxparser", "libonnxruntime",
-    "libopencv", "libpthread", "libpython",   "libstdc++",       "libtensorflow",
-    "libtorch",
+    "ld",          "libc",         "libc10*",        "libcaffe*",        "libcublas*",
+    "libcuda",     "libcudart*",   "libcudelta",     "libcudnn*",        "libcufft*",
+    "libcupti",    "libcurand",    "libcusolver*",   "libcusparse*",     "libffi",
+    "libgomp",     "libnccl",      "libnvinfer*",    "libnvonnxparser*", "libonnxruntime*",
+    "libopencv_*", "libpthread",   "libpython*",     "libstdc++",        "libtensorflow*",
+    "libtorch",    "libtorch_cpu", "libtorch_cuda*", "libtorch_python",
 };
+
+static bool is_library_named(const char *name, const char *pattern)
+{
+    size_t length = strcspn(pattern, "*");
+    return strncmp(name, pattern, length) == 0 &&
+           (pattern[length] || name[length] == '.' || name[length] == '-');
+}
 
 /* As in lib/python3.10/threading.py and lib64/python311.zip. */
 static bool is_standard_library(const char *file)
@@ -48,9 +58,8 @@ static bool is_system_library(const char *file)
     const char *name = text_base_name(file);
     if (text_equals(name, "python") || text_starts_with(name, "python3"))
         return true;
-    size_t length = strcspn(name, ".-_0123456789");
     for (size_t i = 0; i < COUNT_OF(system_libraries); i++)
-        if (strlen(system_libraries[i]) == length && !strncmp(name, system_libraries[i], length))
+        if (is_library_named(name, system_libraries[i]))
             return true;
     return false;
 }

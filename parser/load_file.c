@@ -1,6 +1,7 @@
 #include "parser/load_file.h"
 
 #include "common/text.h"
+#include "parser/input/archive.h"
 
 bool load_pick_run(struct run_set *runs, unsigned number, struct error *err)
 {
@@ -16,32 +17,18 @@ bool load_pick_run(struct run_set *runs, unsigned number, struct error *err)
     return true;
 }
 
-/* What people attach to a post, or NULL. */
-static const char *archive_kind(const char *head, size_t size)
-{
-    static const struct {
-        const char *kind, *magic;
-        size_t offset;
-    } archives[] = {
-        {"zip", "PK\3\4", 0},    {"xz", "\3757zXZ", 0}, {"bzip2", "BZh9", 0},
-        {"7z", "7z\274\257", 0}, {"rar", "Rar!", 0},    {"tar", "ustar", 257},
-    };
-    for (size_t i = 0; i < COUNT_OF(archives); i++)
-        if (archives[i].offset < size &&
-            text_starts_with(head + archives[i].offset, archives[i].magic))
-            return archives[i].kind;
-    return NULL;
-}
-
-static bool refuse(const struct input *input, struct error *err)
+bool load_refuse(const struct input *input, struct error *err)
 {
     size_t size;
     const char *head = input_head(input, &size);
     if (size == 0)
         return FAIL(err, input_is_cut(input) ? "its compressed data is cut off" : "it is empty");
-    const char *archive = archive_kind(head, size);
+    const char *archive = archive_kind(input);
     if (archive)
         return FAIL(err, "it is packed as %s; unpack it, and give the file or the folder", archive);
+    const struct importer *importer = importer_for(input);
+    if (importer && importer->lookalike)
+        return FAIL(err, "%s", importer->lookalike);
     if (text_contains(head, "\"traceEvents\"") || text_contains(head, "\"timeMs\"") ||
         text_contains(head, "\"computeMs\""))
         return FAIL(err,
@@ -50,17 +37,15 @@ static bool refuse(const struct input *input, struct error *err)
                      "trtexec or a Jetson tool");
 }
 
-bool load_input(struct input *input, const struct load_options *options, struct run_set *runs,
-                struct error *err)
+bool load_if_profile(struct input *input, const struct load_options *options, struct run_set *runs,
+                     struct error *err)
 {
     const struct importer *importer = importer_for(input);
     if (!importer)
-        return refuse(input, err);
+        return true;
     input_watch(input, options->progress);
     if (!importer->import(input, options, runs, err))
         return input_is_cut(input) ? FAIL_WITHIN(err, "its compressed data is cut off") : false;
-    if (runs->count == 0)
-        return refuse(input, err);
     for (size_t i = 0; input_is_cut(input) && i < runs->count; i++) {
         if (!runs->items[i]->cut_short &&
             !run_warn(runs->items[i], err,
@@ -68,7 +53,14 @@ bool load_input(struct input *input, const struct load_options *options, struct 
             return false;
         runs->items[i]->cut_short = true;
     }
-    return importer->picks_run || load_pick_run(runs, options->run_number, err);
+    return runs->count == 0 || importer->picks_run || load_pick_run(runs, options->run_number, err);
+}
+
+bool load_input(struct input *input, const struct load_options *options, struct run_set *runs,
+                struct error *err)
+{
+    return load_if_profile(input, options, runs, err) &&
+           (runs->count > 0 || load_refuse(input, err));
 }
 
 bool load_file(const char *path, const struct load_options *options, struct run_set *runs,

@@ -10,6 +10,12 @@ MUST_CHECK bool load_input(struct input *input, const struct load_options *optio
 MUST_CHECK bool load_file(const char *path, const struct load_options *options,
                           struct run_set *runs, struct error *err);
 
+/* The two halves of load_input: one adds no run for a foreign file, and the other says what it is.
+ */
+MUST_CHECK bool load_if_profile(struct input *input, const struct load_options *options,
+                                struct run_set *runs, struct error *err);
+bool load_refuse(const struct input *input, struct error *err);
+
 /* Frees all but run `number`, counted from 1. With 0 it keeps them all. */
 MUST_CHECK bool load_pick_run(struct run_set *runs, unsigned number, struct error *err);
 

@@ -12,7 +12,7 @@ static char *valid_copy(const char *text, struct error *err)
     char *copy = array_new(strlen(text) + 1, strlen(replacement), err);
     for (char *out = copy; copy && *text;) {
         uint32_t character;
-        size_t length = safe_text_decode(text, &character);
+        size_t length = utf8_decode(text, &character);
         out =
             character == INVALID_CHARACTER ? stpcpy(out, replacement) : mempcpy(out, text, length);
         text += length;

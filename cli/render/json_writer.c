@@ -22,7 +22,7 @@ static void write_quoted(struct json *json, const char *text)
     const char *plain = text;
     while (*text) {
         uint32_t character = (unsigned char)*text;
-        size_t length = character < 0x80 ? 1 : safe_text_decode(text, &character);
+        size_t length = character < 0x80 ? 1 : utf8_decode(text, &character);
         if (needs_escape(json, character)) {
             fwrite_unlocked(plain, 1, (size_t)(text - plain), json->out);
             if (character == '"' || character == '\\')

@@ -290,11 +290,6 @@ struct trace_clocks trace_clocks_now(void)
     return now;
 }
 
-static int compare_first_cells(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Rows in order of time are the cheapest to predict, and spare the reader a sort. */
 static void sort_by_start(struct trace_tables *tables, enum trace_table_id table)
 {
@@ -305,7 +300,7 @@ static void sort_by_start(struct trace_tables *tables, enum trace_table_id table
         at += width;
     if (at < tables->cells[table].count)
         array_sort(cells, trace_row_count(tables, table), width * sizeof *cells,
-                   compare_first_cells);
+                   array_compare_int64);
 }
 
 bool trace_encoder_seal(struct trace_encoder *encoder, struct trace_clocks now, bool is_last,

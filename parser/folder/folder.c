@@ -1,6 +1,9 @@
 #include "parser/folder/folder.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,7 +18,6 @@ enum { SKIPS_NAMED = 8 };
 struct folder {
     const char *path;
     struct load_options options;
-    bool run_was_picked; /* --run was used up by a text file that holds several */
     ARRAY(struct part) parts;
     const char *skips[SKIPS_NAMED]; /* "file: why" */
     size_t skip_count;
@@ -34,37 +36,17 @@ static bool skip(struct folder *folder, const char *file, const char *reason, st
 }
 
 /* `nsys stats` leaves its export beside the report, and making another takes minutes. */
-static bool has_export_beside(struct folder *folder, const char *path, struct error *err)
+static bool find_export(const char *path, struct stat *export)
 {
+    char name[PATH_MAX];
     if (!text_ends_with(path, ".nsys-rep") && !text_ends_with(path, ".qdrep"))
         return false;
-    const char *export =
-        arena_printf(&folder->arena, err, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
-    return export && access(export, R_OK) == 0;
+    int length = snprintf(name, sizeof name, "%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
+    return length < PATH_MAX && access(name, R_OK) == 0 && stat(name, export) == 0 &&
+           export->st_size > 0;
 }
 
-/* A file that has no run of the number asked for still gives its first, or its repeats. */
-static bool load_numbered(struct folder *folder, const char *path, struct run_set *runs,
-                          struct error *err)
-{
-    struct input *input = input_open(path, err);
-    if (!input)
-        return false;
-    struct load_options options = folder->options;
-    const struct importer *importer = importer_for(input);
-    bool tries_number = importer && importer->picks_run && options.run_number > 1;
-    options.run_number = tries_number ? options.run_number : 0;
-    bool ok = load_input(input, &options, runs, err);
-    input_close(input);
-    folder->run_was_picked |= ok && tries_number;
-    if (ok || !tries_number)
-        return ok;
-    run_set_free(runs);
-    options.run_number = 0;
-    return load_file(path, &options, runs, err);
-}
-
-static bool add_parts(struct folder *folder, const char *file, struct run_set *runs,
+static bool add_parts(struct folder *folder, const char *file, struct run_set *runs, bool is_picked,
                       struct error *err)
 {
     if (folder->parts.count + runs->count > FOLDER_RUN_LIMIT)
@@ -72,12 +54,62 @@ static bool add_parts(struct folder *folder, const char *file, struct run_set *r
     if (!ARRAY_RESERVE(&folder->parts, runs->count, err))
         return false;
     for (size_t i = 0; i < runs->count; i++) {
-        struct part part = {.run = runs->items[i], .file = file, .position = folder->parts.count};
+        struct part part = {.run = runs->items[i],
+                            .file = file,
+                            .position = folder->parts.count,
+                            .is_picked = is_picked};
         part_describe(&part);
         folder->parts.items[folder->parts.count++] = part;
     }
     runs->count = 0;
     return true;
+}
+
+/* A text file that has no run of the number asked for adds nothing. */
+static bool read_numbered(struct folder *folder, const char *path, bool *was_read,
+                          struct error *err)
+{
+    struct error ignored; /* the plain reading that follows meets any other fault again */
+    struct run_set runs = {0};
+    struct input *input = input_open(path, &ignored);
+    const struct importer *importer = input ? importer_for(input) : NULL;
+    *was_read =
+        importer && importer->picks_run && load_input(input, &folder->options, &runs, &ignored);
+    bool ok = !*was_read || add_parts(folder, text_base_name(path), &runs, true, err);
+    input_close(input);
+    run_set_free(&runs);
+    return ok;
+}
+
+/* A profile that cannot be read fails the folder: without one rank, a slow job can look sound. */
+static bool read_whole(struct folder *folder, const char *path, struct error *err)
+{
+    const char *file = text_base_name(path);
+    struct input *input = input_open(path, err);
+    if (!input)
+        return false;
+    struct load_options options = folder->options;
+    options.run_number = 0;
+    struct run_set runs = {0};
+    struct error cause;
+    bool ok;
+    if (!load_if_profile(input, &options, &runs, &cause))
+        ok = importer_for(input)->is_dispensable ? skip(folder, file, cause.message, err)
+                                                 : FAIL(err, "%s", cause.message);
+    else if (runs.count == 0 && !load_refuse(input, &cause))
+        ok = skip(folder, file, cause.message, err);
+    else
+        ok = add_parts(folder, file, &runs, false, err);
+    input_close(input);
+    run_set_free(&runs);
+    return ok;
+}
+
+static bool read_file(struct folder *folder, const char *path, struct error *err)
+{
+    bool was_read = false;
+    return (folder->options.run_number < 2 || read_numbered(folder, path, &was_read, err)) &&
+           (was_read || read_whole(folder, path, err));
 }
 
 static bool read_entry(struct folder *folder, const char *name, struct error *err)
@@ -87,24 +119,24 @@ static bool read_entry(struct folder *folder, const char *name, struct error *er
     if (!path)
         return false;
     const char *file = text_base_name(path);
-    struct stat status;
+    struct stat status, export;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return skip(folder, file, strerror(errno), err);
     /* Opening a pipe or a device could wait for ever. */
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
+    if (!S_ISREG(status.st_mode))
         return skip(folder, file,
                     S_ISDIR(status.st_mode) ? "it is a folder" : "it is no plain file", err);
-    if (exists && status.st_size == 0) {
+    if (status.st_size == 0) {
         folder->first_empty = folder->empty_count++ ? folder->first_empty : file;
         return true;
     }
-    if (has_export_beside(folder, path, err))
-        return true;
-    struct run_set runs = {0};
-    struct error cause;
-    bool ok = load_numbered(folder, path, &runs, &cause) ? add_parts(folder, file, &runs, err)
-                                                         : skip(folder, file, cause.message, err);
-    run_set_free(&runs);
-    return ok;
+    if (!find_export(path, &export))
+        return read_file(folder, path, err) || FAIL_WITHIN(err, "%s", file);
+    return export.st_mtime >= status.st_mtime ||
+           skip(folder, file,
+                "its .sqlite export is read instead, but is older; if you have recorded again "
+                "since, delete the export",
+                err);
 }
 
 static bool skip_empty_files(struct folder *folder, struct error *err)
@@ -283,7 +315,7 @@ static bool build_runs(struct folder *folder, struct run_set *runs, struct error
     for (size_t i = 0; i < folder->parts.count; i++)
         if (parts[i].leader == &parts[i] && !build_run(folder, &parts[i], runs, err))
             return false;
-    if (!load_pick_run(runs, folder->run_was_picked ? 1 : folder->options.run_number, err))
+    if (!load_pick_run(runs, parts[0].is_picked ? 1 : folder->options.run_number, err))
         return false;
     struct run *first = runs->items[0];
     return warn_of_skips(folder, first, err) &&

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "parser/model/totals.h"
+
 /* For each ID in `from`, the ID in `into`. */
 struct translation {
     struct run *into;
@@ -178,12 +180,6 @@ static bool copy_interruptions(struct translation *to, struct error *err)
     return ok;
 }
 
-static int64_t saturating_sum(int64_t a, int64_t b)
-{
-    int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
-
 bool merge_processes(struct run *into, const struct run *from, struct error *err)
 {
     struct translation to = {.into = into,
@@ -196,8 +192,7 @@ bool merge_processes(struct run *into, const struct run *from, struct error *err
     if (from->ops.count > 0)
         into->holds = into->ops.count > 0 ? into->holds & from->holds : from->holds;
     into->cut_short |= from->cut_short;
-    into->dropped_records = saturating_sum(into->dropped_records, from->dropped_records);
-    into->untimed_records = saturating_sum(into->untimed_records, from->untimed_records);
+    run_add_losses(into, from->dropped_records, from->untimed_records);
     bool ok = translate_names(&to, err) && translate_places(&to, err) && copy_processes(&to, err) &&
               copy_devices(&to, err) && copy_ops(&to, err) && copy_calls(&to, err) &&
               copy_context(&to, err) && copy_interruptions(&to, err);
@@ -267,10 +262,15 @@ static bool copy_host_side(struct translation *to, struct error *err)
         into->holds |= from->holds & (HOLDS_CALLS | HOLDS_STARTUP);
         return translate_places(to, err) && copy_calls(to, err);
     }
-    if (!is_timeline && from->summary.apis.count > 0)
+    if (!is_timeline)
         into->holds =
             (into->holds & ~HOLDS_STARTUP) | (from->holds & (HOLDS_CALLS | HOLDS_STARTUP));
-    return copy_rows(&into->summary.apis, &from->summary.apis, to->apis, err);
+    summary_rows counted = {0};
+    const summary_rows *rows = from->summary.apis.count > 0 ? &from->summary.apis : &counted;
+    bool ok = (rows != &counted || totals_of_calls(from, &counted, err)) &&
+              copy_rows(&into->summary.apis, rows, to->apis, err);
+    ARRAY_FREE(&counted);
+    return ok;
 }
 
 bool merge_supplement(struct part *leader, const struct part *part, unsigned *taken,

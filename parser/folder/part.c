@@ -40,14 +40,15 @@ static void place_in_time(struct part *part)
 /* As in report_rank3.sqlite, for a file that does not say. */
 static void take_rank_from_name(struct part *part)
 {
-    const char *mark = strcasestr(part->file, "rank");
     struct process *process = part->run->processes.items;
-    if (!mark || part->run->processes.count != 1 || process->rank != UNKNOWN)
+    if (part->run->processes.count != 1 || process->rank != UNKNOWN)
         return;
-    mark += strlen("rank");
-    mark += strspn(mark, "-_.");
-    if (isdigit((unsigned char)*mark))
-        process->rank = strtoll(mark, NULL, 10);
+    for (const char *at = part->file; !part->has_guessed_rank && (at = strcasestr(at, "rank"));) {
+        at += strlen("rank");
+        at += strspn(at, "-_.");
+        part->has_guessed_rank = isdigit((unsigned char)*at);
+        process->rank = part->has_guessed_rank ? strtoll(at, NULL, 10) : UNKNOWN;
+    }
 }
 
 void part_describe(struct part *part)
@@ -92,6 +93,7 @@ static unsigned fullness(const struct part *part)
         part->contents & CONTENT_BIT(CONTENT_BENCHMARK),
         part->contents & CONTENT_BIT(CONTENT_LAYERS),
         part->contents & CONTENT_BIT(CONTENT_COPIES),
+        run->calls.count > 0,
         part->contents != 0,
     };
     unsigned score = 0;
@@ -177,7 +179,8 @@ static bool are_of_one_job(const struct part *a, const struct part *b)
     bool are_ranked = part_is_ranked(a) && part_is_ranked(b);
     if (a->first == UNKNOWN || b->first == UNKNOWN)
         return are_ranked;
-    int64_t slack = are_ranked ? JOB_SLACK_NS : 0;
+    /* The number in a name can be another kind of rank, such as LoRA's. */
+    int64_t slack = are_ranked && !a->has_guessed_rank && !b->has_guessed_rank ? JOB_SLACK_NS : 0;
     return a->first <= b->last + slack && b->first <= a->last + slack;
 }
 
@@ -222,9 +225,25 @@ static struct part *find_same_run(struct part *parts, const struct part *part)
     return best ? best->leader : NULL;
 }
 
+/* Of two copies of a trace, the first is the one read, and the other may have been made later. */
+static void put_longer_copies_first(struct part *parts, size_t count)
+{
+    for (struct part *a = parts; a < parts + count && a->run->id; a++) {
+        for (struct part *b = a + 1; b < parts + count && b->run->id; b++) {
+            if (b->run->ops.count > a->run->ops.count && are_of_one_job(a, b) &&
+                share_a_process(a, b)) {
+                struct part shorter = *a;
+                *a = *b;
+                *b = shorter;
+            }
+        }
+    }
+}
+
 void parts_arrange(struct part *parts, size_t count)
 {
     array_sort(parts, count, sizeof *parts, compare_parts);
+    put_longer_copies_first(parts, count);
     for (struct part *part = parts; part < parts + count; part++) {
         if (!part->contents && !part->run->id)
             part->role = ROLE_MACHINE;

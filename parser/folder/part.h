@@ -29,6 +29,8 @@ struct part {
     struct run *run;
     const char *file; /* without its folder */
     size_t position;  /* in the order read */
+    bool is_picked;   /* --run chose it from among the runs in its file */
+    bool has_guessed_rank;
     unsigned contents;
     bool has_cut_names;
     /* Of each content up to the benchmark, whose time is a query's mean. */

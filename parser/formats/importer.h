@@ -8,11 +8,17 @@
 struct importer {
     /* Judges by input_head alone. */
     bool (*recognises)(const struct input *input);
-    /* Adds one run or more to `runs`, and leaves run_finish and naming the file to the caller. */
+    /*
+     * Adds runs to the empty `runs`, or none where the file only looked like this format. It leaves
+     * run_finish and naming the file to the caller.
+     */
     bool (*import)(struct input *input, const struct load_options *options, struct run_set *runs,
                    struct error *err);
     /* Whether `import` heeds options->run_number. If not, the caller picks from what it added. */
     bool picks_run;
+    /* Whether a folder does without a file that fails, which may be no profile or a spare copy. */
+    bool is_dispensable;
+    const char *lookalike; /* what a file is for which `import` adds no run; or NULL */
 };
 
 extern const struct importer native_importer;

@@ -1,5 +1,7 @@
 #include "parser/formats/importer.h"
 
+#include "parser/input/archive.h"
+
 /* In the order tried: formats with a magic number, then JSON, then text, which can be anything. */
 static const struct importer *const importers[] = {
     &native_importer,
@@ -13,6 +15,9 @@ static const struct importer *const importers[] = {
 
 const struct importer *importer_for(const struct input *input)
 {
+    /* A tar holds its files as they are, and would pass for a damaged one of them. */
+    if (archive_kind(input))
+        return NULL;
     for (const struct importer *const *importer = importers; *importer; importer++)
         if ((*importer)->recognises(input))
             return *importer;

@@ -97,11 +97,6 @@ static bool is_under_load(const struct run *run, const struct sample *sample, en
                                        sample->time <= ops->end[ops->count - 1]);
 }
 
-static int compare_rates(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static const struct clock {
     const char *fact, *max_fact;
     enum gauge rate, max_rate, load;
@@ -123,7 +118,7 @@ static bool derive_clock(struct run *run, const struct clock *clock, int64_t *ra
             is_under_load(run, sample, clock->load, peak_load))
             rates[count++] = sample->reading.values[clock->rate];
     }
-    array_sort(rates, count, sizeof *rates, compare_rates);
+    array_sort(rates, count, sizeof *rates, array_compare_int64);
     int64_t max_rate = peak_of(run, clock->max_rate);
     return (count == 0 || run_fact(run, clock->fact) ||
             run_set_fact(run, err, clock->fact, "%" PRId64, rates[count / 2])) &&

@@ -13,12 +13,6 @@ static int compare_ranges(const void *left, const void *right)
     return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->name, b->name);
 }
 
-/* For allocations, pauses and gaps, which all begin with their time. */
-static int compare_leading_time(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 #define SORT(array, compare)                                                                       \
     array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
@@ -42,14 +36,27 @@ static bool cover_columns(struct run *run, const int64_t *start, const int64_t *
     return count == 0 || cover(run, start[0], last, err);
 }
 
+static bool cover_ranges(struct run *run, struct error *err)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < run->ranges.count; i++) {
+        const struct range *range = &run->ranges.items[i];
+        if (!cover(run, range->start, range->end, err))
+            return false;
+        if (__builtin_add_overflow(total, range->end - range->start, &total) ||
+            total > TIME_SPAN_LIMIT)
+            return FAIL(err, "its ranges add up to years");
+    }
+    return true;
+}
+
 static bool measure_span(struct run *run, struct error *err)
 {
     run->start = TIME_LIMIT;
     run->end = -TIME_LIMIT;
     bool ok = cover_columns(run, run->ops.start, run->ops.end, run->ops.count, err) &&
-              cover_columns(run, run->calls.start, run->calls.end, run->calls.count, err);
-    for (size_t i = 0; ok && i < run->ranges.count; i++)
-        ok = cover(run, run->ranges.items[i].start, run->ranges.items[i].end, err);
+              cover_columns(run, run->calls.start, run->calls.end, run->calls.count, err) &&
+              cover_ranges(run, err);
     for (size_t i = 0; ok && i < run->pauses.count; i++)
         ok = time_span_check(run->pauses.items[i].start, run->pauses.items[i].end, err);
     for (size_t i = 0; ok && i < run->gaps.count; i++)
@@ -87,9 +94,10 @@ bool run_finish(struct run *run, struct error *err)
     if (run->ranges.count >= NO_ID)
         return FAIL(err, "too many ranges");
     SORT(&run->ranges, compare_ranges);
-    SORT(&run->allocations, compare_leading_time);
-    SORT(&run->pauses, compare_leading_time);
-    SORT(&run->gaps, compare_leading_time);
+    /* These three begin with their time. */
+    SORT(&run->allocations, array_compare_int64);
+    SORT(&run->pauses, array_compare_int64);
+    SORT(&run->gaps, array_compare_int64);
     return gpu_ops_sort(&run->ops, err) && api_calls_sort(&run->calls, err) &&
            measure_span(run, err) && link_correlations(run, err) && link_ranges(run, err) &&
            join_sizes(run, err) && derive_facts(run, err);

@@ -151,6 +151,14 @@ int64_t run_fact_number(const struct run *run, const char *key)
     return errno || *end ? UNKNOWN : number;
 }
 
+void run_add_losses(struct run *run, int64_t dropped, int64_t untimed)
+{
+    if (__builtin_add_overflow(run->dropped_records, dropped, &run->dropped_records))
+        run->dropped_records = INT64_MAX;
+    if (__builtin_add_overflow(run->untimed_records, untimed, &run->untimed_records))
+        run->untimed_records = INT64_MAX;
+}
+
 bool run_warn(struct run *run, struct error *err, const char *format, ...)
 {
     va_list args;

@@ -136,6 +136,8 @@ const char *run_fact(const struct run *run, const char *key);
 /* UNKNOWN where the run lacks it, or where it is no whole number. */
 int64_t run_fact_number(const struct run *run, const char *key);
 
+void run_add_losses(struct run *run, int64_t dropped, int64_t untimed);
+
 /* A warning that the run already has is not added again. */
 MUST_CHECK bool run_warn(struct run *run, struct error *err, const char *format, ...)
     PRINTF_LIKE(3, 4);

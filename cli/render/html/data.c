@@ -11,7 +11,7 @@ static size_t length_that_fits(const char *text, size_t room)
     size_t length = 0;
     for (size_t used = 0; text[length];) {
         uint32_t character;
-        size_t size = safe_text_decode(text + length, &character);
+        size_t size = utf8_decode(text + length, &character);
         bool is_plain = character >= ' ' && character <= '~' && !strchr("<>&\"\\", text[length]);
         used += is_plain ? 1 : LONGEST_ESCAPE;
         if (used > room)

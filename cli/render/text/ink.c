@@ -23,7 +23,7 @@ const char *ink_safe(struct document *document, const char *text)
 static size_t step_over(const char **text)
 {
     uint32_t character;
-    *text += safe_text_decode(*text, &character);
+    *text += utf8_decode(*text, &character);
     return character >= FIRST_WIDE_CHARACTER ? 2 : 1;
 }
 

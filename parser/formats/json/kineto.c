@@ -258,11 +258,19 @@ static bool import(struct input *input, const struct load_options *options, stru
     struct record state = {.kineto.run = run, .event_depth = json_head(input, "[") ? 1 : 2};
     struct process process = {.pid = UNKNOWN, .rank = UNKNOWN, .start = UNKNOWN};
     bool ok = run && ARRAY_PUSH(&run->processes, err, process) &&
-              json_read(input, &visitor, &state, run, err) && kineto_conclude(&state.kineto, err);
+              json_read(input, &visitor, &state, run, err);
+    if (ok && !state.kineto.has_events && !run->cut_short)
+        run_set_free(runs);
+    else
+        ok = ok && kineto_conclude(&state.kineto, err);
     ARRAY_FREE(&state.name);
     ARRAY_FREE(&state.call_stack);
     kineto_free(&state.kineto);
     return ok;
 }
 
-const struct importer kineto_importer = {.recognises = recognises, .import = import};
+const struct importer kineto_importer = {
+    .recognises = recognises,
+    .import = import,
+    .lookalike = "a Chrome trace with no events of the PyTorch profiler",
+};

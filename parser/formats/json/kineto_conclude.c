@@ -109,8 +109,7 @@ bool kineto_conclude(struct kineto *kineto, struct error *err)
 {
     struct run *run = kineto->run;
     if (!kineto->has_events)
-        return FAIL(err, run->cut_short ? "the JSON is cut off before its first event"
-                                        : "a Chrome trace with no events of the PyTorch profiler");
+        return FAIL(err, "the JSON is cut off before its first event");
     if (kineto->has_several_processes &&
         !run_warn(run, err,
                   "it joins the traces of several processes, whose GPU work cannot be told apart; "

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
+#include "common/utf8.h"
 #include "parser/formats/json/repair.h"
 #include "parser/input/limits.h"
 
@@ -153,15 +154,12 @@ static bool parse_all(struct reader *reader, struct input *input, struct error *
     return true;
 }
 
-static bool is_clean_utf8(const unsigned char *text)
+static bool is_clean_utf8(const char *text)
 {
-    while (*text) {
-        unsigned lead = *text++;
-        if (lead < ' ' || (lead >= 0x80 && lead < 0xc2) || lead > 0xf4)
+    for (uint32_t character; *text;) {
+        text += utf8_decode(text, &character);
+        if (character < ' ' || character == INVALID_CHARACTER)
             return false;
-        for (int extra = (lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0); extra > 0; extra--)
-            if ((*text++ & 0xc0) != 0x80)
-                return false;
     }
     return true;
 }
@@ -170,7 +168,7 @@ static bool note_faults(const struct reader *reader, struct run *run, struct err
 {
     bool is_clean = !reader->repair.saw_control_byte;
     for (uint32_t id = 0; is_clean && id < interner_count(&run->strings); id++)
-        is_clean = is_clean_utf8((const unsigned char *)run_string(run, id));
+        is_clean = is_clean_utf8(run_string(run, id));
     run->cut_short = reader->depth > 0;
     return (is_clean ||
             run_warn(run, err, "some names hold control characters or invalid UTF-8")) &&

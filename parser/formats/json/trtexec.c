@@ -131,15 +131,10 @@ static bool visit(void *context, const struct json_value *value, struct error *e
     return value->depth != 2 || read_field(item, value, err);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Sorts the times, of which there is at least one. */
 static struct timing summarise(int64_t *times, size_t count)
 {
-    array_sort(times, count, sizeof *times, compare_times);
+    array_sort(times, count, sizeof *times, array_compare_int64);
     double total = 0, squares = 0;
     for (size_t i = 0; i < count; i++)
         total += (double)times[i];

@@ -184,17 +184,10 @@ static bool add_missing_end(struct image *image, struct error *err)
                     run->processes.items[image->process].pid);
 }
 
-static void add_saturating(int64_t *sum, int64_t count)
-{
-    if (__builtin_add_overflow(*sum, count, sum))
-        *sum = INT64_MAX;
-}
-
 bool image_finish(struct image *image, struct error *err)
 {
     uint64_t intact_from = 0;
-    add_saturating(&image->run->dropped_records, image->dropped);
-    add_saturating(&image->run->untimed_records, image->untimed);
+    run_add_losses(image->run, image->dropped, image->untimed);
     return add_lost_chunks(image, &intact_from, err) && end_open_ranges(image, intact_from, err) &&
            (image->has_ended || add_missing_end(image, err));
 }

@@ -101,4 +101,5 @@ static bool import(struct input *input, const struct load_options *options, stru
     return ok;
 }
 
-const struct importer nsys_report_importer = {.recognises = recognises, .import = import};
+const struct importer nsys_report_importer = {
+    .recognises = recognises, .import = import, .is_dispensable = true};

@@ -33,7 +33,7 @@ static bool read_database(struct database *database, const char *name, struct ru
         activity_free(&activity);
         return ok;
     }
-    return FAIL(err, "an SQLite database, but not one that nsys or nvprof wrote");
+    return true;
 }
 
 static bool import(struct input *input, const struct load_options *options, struct run_set *runs,
@@ -45,4 +45,8 @@ static bool import(struct input *input, const struct load_options *options, stru
     return ok;
 }
 
-const struct importer sqlite_importer = {.recognises = recognises, .import = import};
+const struct importer sqlite_importer = {
+    .recognises = recognises,
+    .import = import,
+    .lookalike = "an SQLite database, but not one that nsys or nvprof wrote",
+};

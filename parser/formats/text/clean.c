@@ -1,6 +1,7 @@
 #include "parser/formats/text/clean.h"
 
 #include "common/array.h"
+#include "common/utf8.h"
 #include "parser/formats/text/scan.h"
 
 /* A no-break space, which is either a space or a digit group mark. */
@@ -48,21 +49,6 @@ static char *put_latin1(char *out, unsigned char byte)
     return out;
 }
 
-/* 0 where the bytes are no UTF-8 sequence of two bytes or more. */
-static size_t utf8_length(const unsigned char *text)
-{
-    if (text[0] < 0xc2 || text[0] > 0xf4)
-        return 0;
-    size_t length = 2 + (size_t)(text[0] >= 0xe0) + (text[0] >= 0xf0);
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    unsigned pair = (unsigned)text[0] << 8 | text[1];
-    bool is_overlong = (pair >= 0xe080 && pair < 0xe0a0) || (pair >= 0xf080 && pair < 0xf090);
-    bool is_surrogate = pair >= 0xeda0 && pair < 0xee00;
-    return is_overlong || is_surrogate || pair >= 0xf490 ? 0 : length;
-}
-
 /* `text` follows an ESC. */
 static const char *skip_escape(const char *text)
 {
@@ -95,9 +81,10 @@ static void copy_characters(const char *in, const char *end, char *out)
         } else if (byte < ' ' || byte == 0x7f) {
             in++;
         } else if (!replace(&in, &out)) {
-            size_t length = utf8_length((const unsigned char *)in);
-            out = length ? mempcpy(out, in, length) : put_latin1(out, byte);
-            in += length ? length : 1;
+            uint32_t character;
+            size_t length = utf8_decode(in, &character);
+            out = character == INVALID_CHARACTER ? put_latin1(out, byte) : mempcpy(out, in, length);
+            in += length;
         }
     }
     *out = '\0';

@@ -3,6 +3,7 @@
 
 #include "common/facts.h"
 #include "common/text.h"
+#include "parser/model/totals.h"
 
 /* Starts printed more coarsely than this blur the gaps between kernels. */
 enum { COARSE_START_NS = 100 * 1000 };
@@ -72,29 +73,6 @@ static bool check_sums(const summary_rows *rows, struct error *err)
            FAIL(err, "its rows add up to more than any run could hold");
 }
 
-/* A subject's ID in `subjects` is its index in `rows`. */
-static bool count_event(summary_rows *rows, struct interner *subjects, uint32_t subject,
-                        int64_t duration, int64_t bytes, struct error *err)
-{
-    uint32_t index;
-    if (!interner_add(subjects, &subject, sizeof subject, &index, err))
-        return false;
-    if (index >= rows->count) {
-        struct summary_row first = {.subject = subject, .timing = timing_unknown()};
-        first.timing.count = first.timing.total = 0;
-        if (!ARRAY_PUSH(rows, err, first))
-            return false;
-    }
-    struct summary_row *row = &rows->items[index];
-    if (bytes == UNKNOWN || row->bytes == UNKNOWN ||
-        __builtin_add_overflow(row->bytes, bytes, &row->bytes))
-        row->bytes = UNKNOWN;
-    if (__builtin_add_overflow(row->timing.total, duration, &row->timing.total))
-        return FAIL(err, "its events add up to years");
-    row->timing.mean = row->timing.total / ++row->timing.count;
-    return true;
-}
-
 /* Turns the events into the rows that no summary table gave. */
 static bool summarise_trace(struct run *run, struct error *err)
 {
@@ -103,19 +81,10 @@ static bool summarise_trace(struct run *run, struct error *err)
         given |= run_work(run, run->summary.work.items[i].subject)->kind == WORK_KERNEL
                      ? TAKE_KERNELS
                      : TAKE_MEMORY;
-    struct interner works = {0}, apis = {0};
     summary_rows rows = {0};
-    bool ok = true, has_apis = run->summary.apis.count > 0;
-    for (size_t i = 0; ok && i < run->ops.count; i++)
-        ok = count_event(&rows, &works, run->ops.work[i], run->ops.end[i] - run->ops.start[i],
-                         run_work(run, run->ops.work[i])->bytes, err);
-    for (size_t i = 0; ok && !has_apis && i < run->calls.count; i++)
-        ok = count_event(&run->summary.apis, &apis, run->calls.api[i],
-                         run->calls.end[i] - run->calls.start[i], UNKNOWN, err);
-    ok = ok && take_work(run, &rows, ~given, err);
+    bool ok = totals_of_ops(run, &rows, err) && take_work(run, &rows, ~given, err) &&
+              (run->summary.apis.count > 0 || totals_of_calls(run, &run->summary.apis, err));
     ARRAY_FREE(&rows);
-    interner_free(&works);
-    interner_free(&apis);
     gpu_ops_free(&run->ops);
     api_calls_free(&run->calls);
     return ok;

@@ -315,4 +315,5 @@ static bool recognises(const struct input *input)
     return size > 0 && controls * 50 <= size;
 }
 
-const struct importer text_importer = {recognises, import, .picks_run = true};
+const struct importer text_importer = {recognises, import, .picks_run = true,
+                                       .is_dispensable = true};

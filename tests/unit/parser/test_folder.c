@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <utime.h>
 
 #include "common/facts.h"
 #include "tests/support/trace_builder.h"
@@ -25,11 +26,20 @@ static const char tegrastats_log[] =
     "RAM 900/3964MB (lfb 9x4MB) CPU [9%@1428,off] EMC_FREQ 40%@204 GR3D_FREQ 99%@921\n";
 static const char clocks_text[] = "GPU MinFreq=76800000 MaxFreq=921600000 CurrentFreq=460800000\n";
 
-static void write_native(const char *name, uint64_t run, uint64_t host, int64_t pid)
+static const char api_trace_csv[] = "Start (ns),Duration (ns),Name,Result,CorrID,Pid,Tid\n"
+                                    "100,200,cudaLaunchKernel,0,1,7,7\n"
+                                    "400,300,cudaLaunchKernel,0,2,7,7\n";
+static const char gpu_trace_csv[] = "Start (ns),Duration (ns),CorrId,GrdX,Ctx,Strm,Name\n"
+                                    "350,700,1,1,1,7,scale\n"
+                                    "1100,700,2,1,1,7,scale\n";
+
+static void write_native(const char *name, uint64_t run, uint64_t host, int64_t pid,
+                         uint32_t launches)
 {
     struct built_trace trace = {0};
     struct trace_encoder *encoder = trace_test_encoder(run, host, pid);
-    trace_test_launch(encoder, name, 1, 10 * MS, MS);
+    for (uint32_t i = 1; i <= launches; i++)
+        trace_test_launch(encoder, name, i, 10 * MS * i, MS);
     built_trace_seal(&trace, encoder, SECOND, true);
     workspace_write_bytes(name, trace.bytes.items, trace.bytes.count);
     trace_encoder_free(encoder);
@@ -165,10 +175,10 @@ static void the_machines_state_alone_is_a_run(void **state)
 static void native_traces_go_by_run_id(void **state)
 {
     (void)state;
-    write_native("host1", 7, 1, 100);
-    write_native("host1 copy", 7, 1, 100);
-    write_native("host2", 7, 2, 200);
-    write_native("later", 8, 1, 300);
+    write_native("host1", 7, 1, 100, 1);
+    write_native("host1 copy", 7, 1, 100, 1);
+    write_native("host2", 7, 2, 200, 1);
+    write_native("later", 8, 1, 300, 1);
     workspace_write("clocks.txt", clocks_text);
     const struct run *run = workspace_load("");
     assert_int_equal(space.runs.count, 2);
@@ -213,6 +223,78 @@ static void strangers_are_skipped_with_a_warning(void **state)
     assert_contains(warnings_of(run), "skipped b.json: it is of another run than a.json");
 }
 
+static void a_damaged_profile_fails_the_folder_and_a_lookalike_does_not(void **state)
+{
+    (void)state;
+    workspace_write("a.json", fixture_text(TRACE));
+    workspace_write("chrome.json", "{\"traceEvents\": []}");
+    workspace_sql("study.db", "CREATE TABLE trials (loss)");
+    assert_contains(warnings_of(workspace_load("")), "skipped chrome.json: a Chrome trace with no");
+    assert_contains(warnings_of(space.runs.items[0]), "skipped study.db: an SQLite database, but");
+    workspace_write("b.json", text_with(fixture_text(TRACE), "\"rank\": 0", "\"rank\" ]"));
+    assert_fails(workspace_try(""), "b.json: ");
+}
+
+static void snapshots_of_the_clocks_do_not_use_up_the_run_number(void **state)
+{
+    (void)state;
+    write_native("first", 7, 1, 100, 1);
+    write_native("second", 8, 1, 200, 2);
+    workspace_write("clocks.txt", text_with("1\n1\n", "1\n", clocks_text));
+    space.options.run_number = 2;
+    assert_int_equal(workspace_load("")->ops.count, 2);
+}
+
+static void a_trace_of_calls_joins_a_timeline_or_a_summary(void **state)
+{
+    (void)state;
+    workspace_write("x_api_trace.csv", api_trace_csv);
+    workspace_write("x_work.csv", kernels_csv);
+    const struct run *run = workspace_load("");
+    assert_int_equal(run->summary.apis.count, 1);
+    assert_int_equal(run->summary.apis.items[0].timing.count, 2);
+    assert_int_equal(run->summary.apis.items[0].timing.total, 500);
+    workspace_write("x_api_sum.csv", apis_csv);
+    workspace_write("x_work.csv", gpu_trace_csv);
+    run = workspace_load("");
+    assert_int_equal(run->calls.count, 2);
+    assert_int_equal(run->ops.call[1], 1);
+}
+
+static void an_export_older_than_its_report_is_pointed_out(void **state)
+{
+    (void)state;
+    char path[PATH_MAX];
+    workspace_write("run.nsys-rep", "NVIDIA Tegra Profiler Report 2025@");
+    workspace_sql("run.sqlite", fixture_text("nsys-sqlite/2025.sql"));
+    assert_string_equal(warnings_of(workspace_load("")), "");
+    scratch_path(&space.scratch, "run.sqlite", path);
+    assert_int_equal(utime(path, &(struct utimbuf){1000, 1000}), 0);
+    assert_contains(warnings_of(workspace_load("")), "export is read instead, but is older");
+}
+
+static void a_rank_in_a_name_counts_only_for_files_of_one_time(void **state)
+{
+    (void)state;
+    const char *unranked = text_with(fixture_text(TRACE), "\"rank\": 0", "\"other\": 0");
+    workspace_write("reranker_rank0.json", unranked);
+    workspace_write("reranker_rank8.json", unranked);
+    assert_int_equal(workspace_load("")->processes.items[1].rank, 8);
+    const char *later = text_with(unranked, "1700000000000000000", "1700000120000000000");
+    workspace_write("reranker_rank8.json", text_with(later, "1.759", "1.8"));
+    assert_int_equal(workspace_load("")->processes.count, 1);
+    assert_int_equal(space.runs.count, 2);
+}
+
+static void the_longer_copy_of_a_trace_is_read(void **state)
+{
+    (void)state;
+    write_native("a", 7, 1, 100, 1);
+    write_native("b", 7, 1, 100, 3);
+    assert_int_equal(workspace_load("")->ops.count, 3);
+    assert_contains(warnings_of(space.runs.items[0]), "a describes the same work as b");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +308,12 @@ int main(void)
         WORKSPACE_TEST(native_traces_go_by_run_id),
         WORKSPACE_TEST(a_run_number_reaches_into_a_text_file),
         WORKSPACE_TEST(strangers_are_skipped_with_a_warning),
+        WORKSPACE_TEST(a_damaged_profile_fails_the_folder_and_a_lookalike_does_not),
+        WORKSPACE_TEST(snapshots_of_the_clocks_do_not_use_up_the_run_number),
+        WORKSPACE_TEST(a_trace_of_calls_joins_a_timeline_or_a_summary),
+        WORKSPACE_TEST(an_export_older_than_its_report_is_pointed_out),
+        WORKSPACE_TEST(a_rank_in_a_name_counts_only_for_files_of_one_time),
+        WORKSPACE_TEST(the_longer_copy_of_a_trace_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
