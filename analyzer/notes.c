@@ -28,6 +28,8 @@ static void note_losses(struct prose *prose, struct analysis *analysis)
     sentences *notes = &analysis->notes;
     if (run->cut_short)
         say_into(prose, notes, "The run was cut short; the figures are of what was saved.");
+    if (run->summary.unlisted_ns > 0)
+        say_into(prose, notes, "By its percentages, rows are missing from the table.");
     if (run->dropped_records > 0)
         say_into(prose, notes, "%s records were dropped while recording.",
                  figure_count((double)run->dropped_records).text);

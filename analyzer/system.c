@@ -47,7 +47,8 @@ double cores_used_between(const struct run *run, uint32_t process, int64_t start
 
 bool run_is_complete(const struct run *run)
 {
-    return !run->cut_short && run->gaps.count == 0 && run->dropped_records == 0;
+    return !run->cut_short && run->gaps.count == 0 && run->dropped_records == 0 &&
+           run->summary.unlisted_ns == 0;
 }
 
 bool run_lacks_python(const struct run *run)

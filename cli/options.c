@@ -28,8 +28,10 @@ bool parse_positive(const char *text, unsigned *number)
 bool parse_percentage(const char *text, double *share)
 {
     const char *rest = read_number(text, share);
+    /* A bare 0.2 is as likely to mean 20%. */
+    bool is_plain = rest && *rest == '\0' && (*share >= 1 || *share == 0);
     *share /= 100;
-    return rest && (*rest == '\0' || text_equals(rest, "%"));
+    return is_plain || (rest && text_equals(rest, "%"));
 }
 
 bool load_argument(const char *path, unsigned run_number, struct run_set *runs, struct error *err)

@@ -6,7 +6,7 @@
 
 /* A whole number from 1. */
 bool parse_positive(const char *text, unsigned *number);
-/* "5%" or "5", as 0.05. */
+/* "5%" or "5", as 0.05. Below 1 it needs its sign. */
 bool parse_percentage(const char *text, double *share);
 
 /* Loads a RUN with progress on a terminal, and puts its warnings on stderr. */

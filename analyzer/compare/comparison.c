@@ -141,7 +141,8 @@ const char *verdict_name(enum verdict verdict)
 
 const char *doubt_name(enum doubt doubt)
 {
-    static const char *const names[] = {NULL,    "no-timings", "no-gpu-work", "unlike-steps",
-                                        "noise", "one-run",    "tracing",     "input"};
+    static const char *const names[] = {NULL,      "no-timings", "no-gpu-work", "unlike-steps",
+                                        "noise",   "one-run",    "tracing",     "input",
+                                        "partial", "aside"};
     return names[doubt];
 }

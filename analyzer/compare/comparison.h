@@ -99,12 +99,22 @@ enum doubt {
     DOUBT_NOISE,
     DOUBT_ONE_RUN, /* the change is on the host, and processes differ by as much */
     DOUBT_TRACING,
-    DOUBT_INPUT, /* the requests differ, and so may the kernels that follow their size */
+    DOUBT_INPUT,   /* the requests differ, and so may the kernels that follow their size */
+    DOUBT_PARTIAL, /* the change is in rows that the other side's table may have lost */
+    DOUBT_ASIDE,   /* the headline is the same, but much changed beside it */
+};
+
+/* A large change that is no part of the headline. */
+struct aside {
+    enum { ASIDE_NONE, ASIDE_RARE_KERNEL, ASIDE_TRANSFERS, ASIDE_ENQUEUE, ASIDE_WAITING } kind;
+    double delta_ns;   /* a step */
+    const char *label; /* of the kernel */
 };
 
 struct comparison {
     struct side sides[SIDE_COUNT];
     enum metric metric;
+    bool metric_was_asked;
     bool by_step;
     bool is_paced;
 
@@ -113,6 +123,8 @@ struct comparison {
     double excused_ns; /* how much of the difference may not be the program's doing */
     enum verdict verdict;
     enum doubt doubt;
+    struct aside aside;
+    const struct run *stray_run; /* a repeat unlike the first of its side; or NULL */
     bool programs_differ;
     bool work_vanished; /* most of A's kernels are missing from B, which is not known to be faster
                            for it */

@@ -15,6 +15,7 @@ struct request {
     double limit; /* NAN with no gate */
     ARRAY(const char *) paths;
     size_t first_of_b; /* 0 until --vs */
+    unsigned run_of_a; /* 0 unless --run came twice, when the second is B's */
 };
 
 static int print_help(void)
@@ -32,6 +33,7 @@ static int print_help(void)
            "Examples:\n"
            "  cudelta diff old.cudelta new.cudelta\n"
            "  cudelta diff nvprof.txt nsys.sqlite --markdown\n"
+           "  cudelta diff post.txt post.txt --run 1 --run 2    # A's run, then B's\n"
            "  cudelta diff main.*.cudelta --vs branch.*.cudelta --fail-over 5%%\n",
            view_options_help);
     return EXIT_DONE;
@@ -60,6 +62,11 @@ static bool take_option(struct request *request, int option, const char *value, 
                FAIL(err, "--fail-over takes a percentage such as 5%%, not '%s'", value);
     case OPTION_METRIC:
         return take_metric(request, value, err);
+    case VIEW_RUN:
+        if (request->run_of_a)
+            return FAIL(err, "--run goes once for both sides, or twice: for A and for B");
+        request->run_of_a = request->view.run_number;
+        return view_options_take(&request->view, option, value, err);
     default:
         return view_options_take(&request->view, option, value, err);
     }
@@ -94,9 +101,12 @@ static int diff(const struct request *request)
     struct error err;
     struct run_set runs[SIDE_COUNT] = {{0}};
     bool ok = true;
-    for (size_t i = 0; ok && i < request->paths.count; i++)
-        ok = load_argument(request->paths.items[i], request->view.run_number,
-                           &runs[i < request->first_of_b ? SIDE_A : SIDE_B], &err);
+    for (size_t i = 0; ok && i < request->paths.count; i++) {
+        int side = i < request->first_of_b ? SIDE_A : SIDE_B;
+        unsigned number =
+            side == SIDE_A && request->run_of_a ? request->run_of_a : request->view.run_number;
+        ok = load_argument(request->paths.items[i], number, &runs[side], &err);
+    }
     struct comparison_options options = {request->view.analysis, request->metric};
     struct comparison *comparison = ok ? comparison_new(runs, &options, &err) : NULL;
     int status = comparison && show_diff(comparison, &request->view, &err)

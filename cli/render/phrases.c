@@ -87,6 +87,10 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
     if (comparison->doubt == DOUBT_INPUT)
         return "The runs served different requests, and that with the host's noise could explain "
                "the change.";
+    if (comparison->doubt == DOUBT_PARTIAL)
+        return "The change is in rows that the other side's table may only have lost.";
+    if (comparison->doubt == DOUBT_ASIDE)
+        return "That is the same, but it leaves out a large change: see the notes.";
     if (comparison->doubt == DOUBT_TRACING)
         return "The runs were traced differently, and that alone could explain the change.";
     if (isnan(comparison->interval.low) || comparison->doubt == DOUBT_NO_GPU_WORK)

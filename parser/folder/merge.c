@@ -280,6 +280,7 @@ bool merge_supplement(struct part *leader, const struct part *part, unsigned *ta
     const struct run *from = part->run;
     struct translation to = {.into = into, .from = from};
     unsigned wanted = contents_wanted(leader, part);
+    size_t own_rows = into->summary.work.count;
     bool takes_queries = into->holds & HOLDS_BENCHMARK && into->benchmark.queries.count == 0 &&
                          from->benchmark.queries.count > 0;
     bool ok = (!wanted || (translate_names(&to, err) && copy_work_rows(&to, wanted, err))) &&
@@ -292,6 +293,8 @@ bool merge_supplement(struct part *leader, const struct part *part, unsigned *ta
     arena_free(&to.arena);
     into->holds |= (wanted & CONTENT_BIT(CONTENT_KERNELS) ? HOLDS_KERNELS : 0) |
                    (wanted & CONTENT_BIT(CONTENT_COPIES) ? HOLDS_COPIES : 0);
+    if (into->summary.work.count > own_rows)
+        into->summary.unlisted_ns += from->summary.unlisted_ns;
     into->cut_short |= wanted && from->cut_short;
     leader->contents |= wanted;
     *taken = wanted | (takes_queries ? CONTENT_BIT(CONTENT_BENCHMARK) : 0);

@@ -9,6 +9,9 @@
 /* Ranks are further apart than this only if they are of different jobs, whatever the hosts' clocks.
  */
 #define JOB_SLACK_NS (INT64_C(600) * 1000 * 1000 * 1000)
+/* The number in a name can be another kind of rank, such as LoRA's, in runs made one after another.
+ */
+#define GUESSED_JOB_SLACK_NS (INT64_C(10) * 1000 * 1000 * 1000)
 
 static void count_work(struct part *part, uint32_t work, int64_t count, int64_t time)
 {
@@ -179,8 +182,8 @@ static bool are_of_one_job(const struct part *a, const struct part *b)
     bool are_ranked = part_is_ranked(a) && part_is_ranked(b);
     if (a->first == UNKNOWN || b->first == UNKNOWN)
         return are_ranked;
-    /* The number in a name can be another kind of rank, such as LoRA's. */
-    int64_t slack = are_ranked && !a->has_guessed_rank && !b->has_guessed_rank ? JOB_SLACK_NS : 0;
+    bool is_guess = a->has_guessed_rank || b->has_guessed_rank;
+    int64_t slack = !are_ranked ? 0 : is_guess ? GUESSED_JOB_SLACK_NS : JOB_SLACK_NS;
     return a->first <= b->last + slack && b->first <= a->last + slack;
 }
 

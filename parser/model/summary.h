@@ -32,6 +32,7 @@ struct summary {
     summary_rows sizes; /* counts and bytes of copies, which run_finish moves into `work` */
     summary_rows apis;
     summary_rows ranges;
+    double unlisted_ns; /* the least that rows of work which were lost hold, by the percentages */
 };
 
 enum query_phase {

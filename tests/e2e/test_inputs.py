@@ -153,14 +153,17 @@ def test_the_empty_files_of_a_folder_get_one_warning(cudelta, export):
     assert done.returncode == 0 and "run_dx11.csv and 2 more: they are empty" in warning
 
 
-def test_bad_input_gets_one_line_with_its_name(cudelta, tmp_path):
+def test_bad_input_gets_one_line_with_its_name(root, cudelta, tmp_path):
     (tmp_path / "folder").mkdir()
     (tmp_path / "empty").touch()
     (tmp_path / "foreign").write_text('{"name": "left-pad"}')
     (tmp_path / "pasted").write_text("```json\n" + TRACE.read_text() + "```\n")
     for form in ("zip", "gztar", "xztar"):
         os.rename(shutil.make_archive(tmp_path / "x", form, TRACE.parent), tmp_path / form)
+    traces = root / "samples" / "traces"
+    os.rename(shutil.make_archive(tmp_path / "x", "tar", traces), tmp_path / "traces")
     for name, cause in [
+        ("traces", "packed as tar"),
         ("pasted", "remove what is around it"),
         ("zip", "packed as zip"),
         ("gztar", "packed as tar"),

@@ -66,6 +66,49 @@ def test_the_metric_chooses_what_is_gated(cudelta, old, tmp_path):
     assert cudelta.run("diff", old, lazy, "--fail-over=5%", "--metric=gpu").returncode == 0
 
 
+def write_table(path, rows):
+    """A summary of 100 steps. Each row is a name, its microseconds, and its percentage."""
+    lines = [f"{share},{us * 100_000},100,{us * 1000},{name}\n" for name, us, share in rows]
+    path.write_text("Time (%),Total Time (ns),Instances,Avg (ns),Name\n" + "".join(lines))
+    return path
+
+
+ROWS = [("blur", 500, 50), ("sharpen", 300, 30), ("clip", 200, 20)]
+
+
+def test_rows_that_a_paste_lost_are_unknown(cudelta, tmp_path):
+    top, whole = write_table(tmp_path / "top", ROWS[:2]), write_table(tmp_path / "whole", ROWS)
+    done = cudelta.run("diff", top, whole, "--fail-over=5%", "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["doubt"]) == (3, "partial")
+    assert [result[side][0]["complete"] for side in ("a_runs", "b_runs")] == [False, True]
+    grown = [("pad", 1000, 50), *((name, us, share / 2) for name, us, share in ROWS)]
+    done = cudelta.run("diff", top, write_table(tmp_path / "grown", grown), "--fail-over=5%")
+    assert done.returncode == 1
+
+
+def test_one_file_can_hold_both_sides(cudelta, tmp_path):
+    before = write_table(tmp_path / "post", ROWS).read_text()
+    post = write_table(tmp_path / "post", [(name, 2 * us, share) for name, us, share in ROWS])
+    post.write_text(before + post.read_text())
+    result = cudelta.json("diff", post, post, "--run", "1", "--run", "2")
+    assert (result["a_ns"], result["b_ns"]) == (1_000_000, 2_000_000)
+
+
+@pytest.mark.parametrize(("enqueue_ms", "latency_ms"), [(1, 5), (4, 2.5)])
+def test_trtexecs_copies_and_enqueueing_are_not_overlooked(
+    cudelta, tmp_path, enqueue_ms, latency_ms
+):
+    for name, times in ("a", (1, 2.5, 2)), ("b", (enqueue_ms, latency_ms, 2)):
+        phases = zip(("Enqueue Time", "Latency", "GPU Compute Time"), times)
+        lines = [f"[I] {it}: min = {ms} ms, max = {ms} ms, mean = {ms} ms\n" for it, ms in phases]
+        (tmp_path / name).write_text("[I] === Performance summary ===\n" + "".join(lines))
+    gate = ["diff", tmp_path / "a", tmp_path / "b", "--fail-over=5%"]
+    done = cudelta.run(*gate, "--json")
+    assert (done.returncode, json.loads(done.stdout)["doubt"]) == (3, "aside")
+    assert cudelta.run(*gate, "--metric=gpu").returncode == 0
+
+
 def test_several_runs_a_side(cudelta, old, new):
     result = cudelta.json("diff", old, old, "--vs", new, new, new)
     assert [len(result["a_runs"]), len(result["b_runs"]), result["confidence"]] == [2, 3, 0.95]
@@ -82,6 +125,8 @@ def test_several_runs_a_side(cudelta, old, new):
         ("diff A A --metric fps", "wall, gpu, p99 or startup"),
         ("diff A A --metric startup", "from the program's first CUDA call"),
         ("diff A A --fail-over lots", "a percentage"),
+        ("diff A A --fail-over 0.2", "a percentage"),
+        ("diff A A --run 1 --run 1 --run 1", "twice: for A and for B"),
         ("diff A A --json --markdown", "choose one"),
         ("diff A missing", "missing"),
         ("report", "give one RUN"),

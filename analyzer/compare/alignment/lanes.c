@@ -1,8 +1,10 @@
-/* GPUs with different jobs cannot stand in for each other, so the one that changed most is
+/* The slowest of several GPUs can hide a change in another, so the one that changed most is
  * compared. */
 #include <math.h>
 
 #include "analyzer/compare/alignment/alignment.h"
+
+static const double CLEAR_LEAD = 0.05; /* of a step */
 
 static bool lanes_differ(const struct analysis *analysis)
 {
@@ -12,16 +14,38 @@ static bool lanes_differ(const struct analysis *analysis)
     return false;
 }
 
+/* Those of one job wait for each other there, so the slowest speaks for all. */
+static bool has_collectives(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->lane_count; i++)
+        if (analysis->lanes[i].collective_ns > 0)
+            return true;
+    return false;
+}
+
+static size_t place_by_work(const struct analysis *analysis, size_t lane)
+{
+    size_t place = 0;
+    for (size_t i = 0; i < analysis->lane_count; i++)
+        place += analysis->lanes[i].gpu_ns > analysis->lanes[lane].gpu_ns ||
+                 (analysis->lanes[i].gpu_ns == analysis->lanes[lane].gpu_ns && i < lane);
+    return place;
+}
+
+/* Lanes that launch the same kernels may have changed places, so they go by how much they work. */
 static bool are_counterparts(const struct analysis *a, size_t a_lane, const struct analysis *b,
                              size_t b_lane)
 {
     const struct lane_summary *x = &a->lanes[a_lane];
     const struct lane_summary *y = &b->lanes[b_lane];
+    if ((x->step_count > 0) != (y->step_count > 0))
+        return false;
+    if (!lanes_differ(a))
+        return place_by_work(a, a_lane) == place_by_work(b, b_lane);
     int64_t rank = a->run->processes.items[x->process].rank;
     return rank == b->run->processes.items[y->process].rank &&
            (rank != UNKNOWN || x->process == y->process) &&
-           a->run->devices.items[x->device].number == b->run->devices.items[y->device].number &&
-           (x->step_count > 0) == (y->step_count > 0);
+           a->run->devices.items[x->device].number == b->run->devices.items[y->device].number;
 }
 
 /* Its index in `other` plus one, or 0. */
@@ -34,32 +58,47 @@ static size_t counterpart_of(const struct analysis *analysis, size_t lane,
     return 0;
 }
 
-/* Likewise, in `a`. */
-static size_t most_changed_lane(const struct analysis *a, const struct analysis *b)
+/* NAN for a lane with no counterpart, or without the steps that others have. */
+static double change_in(const struct analysis *a, size_t lane, const struct analysis *b)
+{
+    size_t counterpart = counterpart_of(a, lane, b);
+    if (counterpart == 0 || (a->lanes[lane].step_count > 0) != a->has_steps)
+        return NAN;
+    const struct lane_summary *x = &a->lanes[lane];
+    const struct lane_summary *y = &b->lanes[counterpart - 1];
+    return fabs(y->wall_ns - x->wall_ns) +
+           fabs((y->gpu_ns - y->collective_ns) - (x->gpu_ns - x->collective_ns));
+}
+
+/* Its index in `a` plus one; 0 where none changed by more than `least`. */
+static size_t most_changed_lane(const struct analysis *a, const struct analysis *b, double least)
 {
     size_t most_changed = 0;
-    double most = -1;
     for (size_t i = 0; i < a->lane_count; i++) {
-        size_t counterpart = counterpart_of(a, i, b);
-        if (counterpart == 0 || (a->lanes[i].step_count > 0) != a->has_steps)
-            continue;
-        const struct lane_summary *x = &a->lanes[i];
-        const struct lane_summary *y = &b->lanes[counterpart - 1];
-        double change = fabs(y->wall_ns - x->wall_ns) +
-                        fabs((y->gpu_ns - y->collective_ns) - (x->gpu_ns - x->collective_ns));
-        if (change > most) {
-            most = change;
+        double change = change_in(a, i, b);
+        if (change > least) {
+            least = change;
             most_changed = i + 1;
         }
     }
     return most_changed;
 }
 
+static size_t lane_to_compare(const struct analysis *a, const struct analysis *b)
+{
+    if (lanes_differ(a) && lanes_differ(b))
+        return most_changed_lane(a, b, -1);
+    if (lanes_differ(a) || lanes_differ(b) || a->lane_count < 2 || a->lane_count != b->lane_count ||
+        has_collectives(a) || has_collectives(b))
+        return 0;
+    /* Among like lanes the slowest stands, unless another changed by clearly more. */
+    double step_ns = fmin(analysis_step_ns(a), analysis_step_ns(b));
+    return most_changed_lane(a, b, change_in(a, a->slowest_lane, b) + CLEAR_LEAD * step_ns);
+}
+
 bool choose_lanes(struct side sides[SIDE_COUNT], struct error *err)
 {
-    if (!lanes_differ(sides[SIDE_A].first) || !lanes_differ(sides[SIDE_B].first))
-        return true;
-    size_t chosen = most_changed_lane(sides[SIDE_A].first, sides[SIDE_B].first);
+    size_t chosen = lane_to_compare(sides[SIDE_A].first, sides[SIDE_B].first);
     for (int side = 0; chosen > 0 && side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < sides[side].repeat_count; i++) {
             struct repeat *repeat = &sides[side].repeats[i];

@@ -5,6 +5,7 @@
 #include "analyzer/compare/explanation/explanation.h"
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/units.h"
 #include "common/facts.h"
 #include "common/text.h"
 
@@ -17,9 +18,21 @@ static void advise(struct prose *prose, struct comparison *comparison, const cha
         say_into(prose, &comparison->advice, "%s", text);
 }
 
+static const char *const advice_for_aside[] = {
+    [ASIDE_RARE_KERNEL] = "Record a timeline of each side, which shows whether that kernel recurs.",
+    [ASIDE_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
+    [ASIDE_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
+    [ASIDE_WAITING] = "If the program fetches its own input, compare with --metric wall. If it "
+                      "serves requests, use --metric gpu.",
+};
+
 static const char *advice_for_doubt(const struct comparison *comparison)
 {
     switch (comparison->doubt) {
+    case DOUBT_ASIDE:
+        return advice_for_aside[comparison->aside.kind];
+    case DOUBT_PARTIAL:
+        return "Give the whole table on both sides, or the same rows of each.";
     case DOUBT_NO_TIMINGS:
         return "To compare speed, put a trace, a profiler's table or a trtexec log in a folder "
                "with each side's files.";
@@ -161,8 +174,30 @@ static void advise_on_spread(struct prose *prose, struct comparison *comparison,
                figure_share(share).text));
 }
 
+/* One side's clock shows that the other's is low, even where no file gives its maximum. */
+static void advise_on_lower_clock(struct prose *prose, struct comparison *comparison)
+{
+    static const struct {
+        const char *key, *name;
+    } clocks[] = {{FACT_EMC_HZ, "memory clock"}, {FACT_GPU_HZ, "GPU clock"}};
+    for (size_t i = 0; i < COUNT_OF(clocks); i++) {
+        double a =
+            known_or_nan(run_fact_number(comparison->sides[SIDE_A].first->run, clocks[i].key));
+        double b =
+            known_or_nan(run_fact_number(comparison->sides[SIDE_B].first->run, clocks[i].key));
+        if (b < 0.8 * a)
+            advise(prose, comparison,
+                   say(prose,
+                       "B's %s is %s, and A's %s. See what holds it down: on a Jetson with 'sudo "
+                       "jetson_clocks --show' and 'nvpmodel -q', elsewhere with nvidia-smi -q.",
+                       clocks[i].name, figure_hertz(b).text, figure_hertz(a).text));
+    }
+}
+
 static void advise_on_slowdown(struct prose *prose, struct comparison *comparison)
 {
+    if (comparison->advice.count == 0 && change_of(comparison, "uniform-slowdown", NULL))
+        advise_on_lower_clock(prose, comparison);
     for (size_t i = 0; comparison->advice.count == 0 && i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
         double growth = change->cost_ns[SIDE_B] - change->cost_ns[SIDE_A];
@@ -203,7 +238,7 @@ bool write_advice(struct comparison *comparison, struct error *err)
     }
     if (comparison->programs_differ)
         advise(&prose, comparison,
-               "Check that both files are runs of the same program, doing the same job.");
+               "Check that all the files are runs of the same program, doing the same job.");
     else if (comparison->work_vanished)
         advise(&prose, comparison,
                "Check that B's model is on the GPU, and that its framework has kernels for these "

@@ -50,6 +50,27 @@ static void remark_on_basis(struct prose *prose, struct comparison *comparison)
                  figure_time(tracing_host_allowance(comparison)).text, comparison_unit(comparison));
 }
 
+static void remark_on_aside(struct prose *prose, struct comparison *comparison)
+{
+    static const char *const subjects[] = {
+        [ASIDE_TRANSFERS] = "Copies to and from the GPU take",
+        [ASIDE_ENQUEUE] = "Waiting for trtexec to enqueue takes",
+        [ASIDE_WAITING] = "Waiting for requests, or for a data loader, takes",
+    };
+    const struct aside *aside = &comparison->aside;
+    if (aside->kind == ASIDE_NONE)
+        return;
+    const char *subject =
+        aside->kind == ASIDE_RARE_KERNEL
+            ? say(prose,
+                  "%s is called so seldom that it counts as start-up, but if it recurs it takes",
+                  aside->label)
+            : subjects[aside->kind];
+    say_into(prose, &comparison->notes, "%s %s %s a %s on B, which the headline leaves out.",
+             subject, figure_time(fabs(aside->delta_ns)).text,
+             aside->delta_ns > 0 ? "more" : "less", comparison_unit(comparison));
+}
+
 static void remark_on_mix(struct prose *prose, struct comparison *comparison)
 {
     bool mix_moved = false;
@@ -180,13 +201,19 @@ static void repeat_notes(struct prose *prose, struct comparison *comparison, int
 bool write_remarks(struct comparison *comparison, struct error *err)
 {
     struct prose prose = {&comparison->arena, err, true};
-    if (comparison->programs_differ)
+    if (comparison->stray_run)
+        say_into(&prose, &comparison->notes,
+                 "%s holds a run that shares almost no GPU work with the first of its side: they "
+                 "may be different programs.",
+                 comparison->stray_run->name);
+    else if (comparison->programs_differ)
         say_into(&prose, &comparison->notes,
                  "The runs share almost no GPU work: they may be different programs.");
     if (comparison->work_vanished)
         say_into(&prose, &comparison->notes,
                  "Most of A's GPU work is missing from B: it may have moved to the CPU.");
     if (!isnan(comparison_delta_ns(comparison))) {
+        remark_on_aside(&prose, comparison);
         remark_on_basis(&prose, comparison);
         remark_on_mix(&prose, comparison);
         remark_on_left_out_kernels(&prose, comparison);

@@ -74,6 +74,7 @@ bool choose_metric(struct comparison *comparison, enum metric wanted, struct err
     struct side *sides = comparison->sides;
     comparison->is_paced = shows_pacing(comparison);
     comparison->metric = wanted;
+    comparison->metric_was_asked = wanted != METRIC_AUTO;
     if (wanted == METRIC_AUTO)
         comparison->metric = both_are(comparison, SOURCE_TIMELINE) && !comparison->is_paced
                                  ? METRIC_WALL

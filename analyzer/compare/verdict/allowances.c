@@ -68,6 +68,28 @@ static double input_delta_ns(const struct comparison *comparison)
     return delta;
 }
 
+/* Rounded percentages understate what a table has lost. */
+static double most_unlisted_ns(const struct analysis *analysis)
+{
+    double steps =
+        analysis->has_steps && analysis->steady_count > 0 ? (double)analysis->steady_count : 1;
+    return 2 * analysis->run->summary.unlisted_ns / steps;
+}
+
+/* What a table lacks is unknown, and not 0, if it could be among the rows that were lost. */
+static double unlisted_delta_ns(const struct comparison *comparison)
+{
+    double delta = 0;
+    for (size_t i = 0; i < comparison->pairs.count; i++) {
+        const struct pair *pair = &comparison->pairs.items[i];
+        for (int side = 0; pair->is_compared && side < SIDE_COUNT; side++)
+            if (pair->of[side].count == 0 &&
+                pair->of[!side].ns <= most_unlisted_ns(comparison->sides[side].first))
+                delta += pair_delta_ns(pair);
+    }
+    return delta;
+}
+
 /*
  * A change on the host that is within its allowance is excused whole. One beyond it is real, and
  * only what tracing may have added to it is excused.
@@ -84,9 +106,12 @@ enum doubt excuse_change(struct comparison *comparison)
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);
     double by_input = fmin(fmax(sign * input_delta_ns(comparison), 0), on_gpu);
-    double by_timing = fmin(on_gpu - by_input, tracing_gpu_allowance(comparison));
+    double by_rows = fmin(fmax(sign * unlisted_delta_ns(comparison), 0), on_gpu - by_input);
+    double by_timing = fmin(on_gpu - by_input - by_rows, tracing_gpu_allowance(comparison));
     comparison->excused_ns =
-        by_input + by_timing + (on_host <= tracing + noise ? on_host : tracing);
+        by_input + by_rows + by_timing + (on_host <= tracing + noise ? on_host : tracing);
+    if (by_rows > by_timing)
+        return DOUBT_PARTIAL;
     if (by_input > LEAST_OWN_SHARE * comparison_base_ns(comparison) || by_input > on_host)
         return DOUBT_INPUT;
     return by_timing > on_host || on_host > noise || tracing > noise ? DOUBT_TRACING

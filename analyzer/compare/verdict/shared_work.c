@@ -4,6 +4,9 @@
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
 
+/* Low, because autotuning can choose other kernels for much of a step. */
+static const double LEAST_SHARED_BY_REPEATS = 0.1;
+
 static bool counts(const struct pair *pair)
 {
     return pair->is_compared && kind_computes(pair->kind);
@@ -47,6 +50,28 @@ bool share_almost_no_work(const struct comparison *comparison)
                                 shared_on(comparison, SIDE_B, MATCH_FAMILY, true)) >= 0.25;
     return !same_kernels && !one_holds_the_other && !same_operations &&
            !graphs_traced_differently(comparison);
+}
+
+/* Whether little of the repeat's time is in kernels that the side's first run has. */
+static bool is_stray(const struct side *side, const struct repeat *repeat)
+{
+    const struct tables *tables = &repeat->analysis->tables;
+    double ns = 0, shared_ns = 0;
+    for (size_t i = 0; i < tables->item_count; i++) {
+        double own = tables->items[i].kind == WORK_KERNEL ? tables->items[i].step_ns : 0;
+        ns += own;
+        shared_ns += repeat->member_of_item[i] < side->first->tables.item_count ? own : 0;
+    }
+    return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !analysis_lacks_gpu_work(side->first);
+}
+
+const struct run *find_stray_run(const struct comparison *comparison)
+{
+    for (const struct side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
+        for (size_t i = 1; i < side->repeat_count; i++)
+            if (is_stray(side, &side->repeats[i]))
+                return side->repeats[i].analysis->run;
+    return NULL;
 }
 
 /* Work that falls back to the CPU looks like that, and must never pass for a speed-up. */

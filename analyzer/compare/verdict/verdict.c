@@ -23,6 +23,8 @@ static enum doubt doubt_of(struct comparison *comparison)
     if (is_query_against_run || unpaired > (is_small ? MOST_UNPAIRED_FOR_SAME : MOST_UNPAIRED))
         return DOUBT_UNLIKE_STEPS;
     enum doubt other_cause = excuse_change(comparison);
+    if (is_small && comparison->aside.kind != ASIDE_NONE)
+        return DOUBT_ASIDE;
     if (is_small)
         return comparison->interval.high - comparison->interval.low >
                        2 * WIDEST_MARGIN_FOR_SAME * base
@@ -36,7 +38,9 @@ static enum doubt doubt_of(struct comparison *comparison)
 void judge(struct comparison *comparison)
 {
     double delta = comparison_delta_ns(comparison);
-    comparison->programs_differ = share_almost_no_work(comparison);
+    comparison->aside = find_aside(comparison);
+    comparison->stray_run = find_stray_run(comparison);
+    comparison->programs_differ = comparison->stray_run || share_almost_no_work(comparison);
     comparison->work_vanished = most_work_vanished(comparison);
     comparison->doubt = doubt_of(comparison);
     if (comparison->doubt != DOUBT_NONE)
@@ -56,7 +60,9 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     double delta = comparison_delta_ns(comparison);
     double limit_ns = limit * (double)comparison->ns[SIDE_A];
     if (delta <= limit_ns)
-        return comparison->work_vanished ? GATE_CANNOT_TELL : GATE_PASSED;
+        return comparison->work_vanished || delta + comparison->aside.delta_ns > limit_ns
+                   ? GATE_CANNOT_TELL
+                   : GATE_PASSED;
     double proven = fmin(comparison->interval.low, delta - comparison->excused_ns);
     return proven > limit_ns ? GATE_FAILED : GATE_CANNOT_TELL;
 }

@@ -97,6 +97,7 @@ static bool use_trace(struct draft *draft, struct error *err)
     if (run->calls.count == 0)
         run->holds &= ~(unsigned)HOLDS_CALLS;
     run->summary.work.count = 0;
+    run->summary.unlisted_ns = 0;
     /* The GPU trace names no process, so its correlation IDs would be anybody's. */
     for (size_t i = 0; draft->gpu.has_many_pids && i < run->ops.count; i++)
         run->ops.call[i] = 0;

@@ -149,6 +149,8 @@ bool reader_close_table(struct reader *reader, struct error *err)
                             reader->table_line);
     }
 
+    if (shares.sum < shares.implied)
+        reader->draft.run->summary.unlisted_ns += (double)(shares.implied - shares.sum);
     return shares.sum >= shares.implied ||
            WARN_OF_LINE(
                reader->draft.run, err,

@@ -258,6 +258,30 @@ static void gpus_with_different_jobs_are_not_mixed_up(void **state)
     assert_string_equal(comparison->causes.items[0].label, "detect");
 }
 
+static const struct comparison *compare_two_jobs(const double ms[SIDE_COUNT][2])
+{
+    sim_clean(NULL);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        for (int i = 0; i < 40; i++) {
+            if (i == 20)
+                sim_next_process(&sim);
+            sim_kernel(&sim, "detect", ms[side][i / 20] * MS);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    return sim_compare(METRIC_AUTO);
+}
+
+static void the_slowest_job_does_not_hide_another_with_its_kernels(void **state)
+{
+    (void)state;
+    static const double slowed[][2] = {{4, 1}, {4, 2}}, swapped[][2] = {{4, 1}, {1, 4}};
+    assert_near(comparison_delta_ns(compare_two_jobs(slowed)), 1 * MS, 0);
+    assert_int_equal(compare_two_jobs(swapped)->verdict, VERDICT_SAME);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +299,7 @@ int main(void)
         sim_test(a_timeline_is_the_same_as_its_own_summary),
         sim_test(a_single_step_is_compared_with_a_step),
         sim_test(gpus_with_different_jobs_are_not_mixed_up),
+        sim_test(the_slowest_job_does_not_hide_another_with_its_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -364,7 +364,7 @@ static void dropped_frames_and_requests_are_pacing_too(void **state)
     } cases[] = {
         {{3, 6}, {0.06, 0.02}, {0, 0}, VERDICT_SLOWER},
         {{28, 34}, {0, 0}, {0, 0}, VERDICT_SLOWER},
-        {{3, 3}, {0, 0}, {20, 40}, VERDICT_SAME},
+        {{3, 3}, {0, 0}, {20, 20}, VERDICT_SAME},
         {{3, 4}, {0, 0}, {40, 20}, VERDICT_SLOWER},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -376,6 +376,65 @@ static void dropped_frames_and_requests_are_pacing_too(void **state)
         assert_int_equal(comparison->metric, METRIC_GPU);
         assert_int_equal(comparison->verdict, cases[i].verdict);
     }
+}
+
+static void longer_random_waits_may_be_a_slower_loader(void **state)
+{
+    (void)state;
+    play_waiting(SIDE_A, 3, 0, 20);
+    play_waiting(SIDE_B, 3, 0, 40);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_int_equal(comparison->doubt, DOUBT_ASIDE);
+    assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
+    assert_int_equal(comparison_gate(sim_compare(METRIC_GPU), 0.05), GATE_PASSED);
+    assert_int_equal(comparison_gate(sim_compare(METRIC_WALL), 0.05), GATE_FAILED);
+}
+
+static void list_kernels(int side, int64_t rare_calls, double rare_ms)
+{
+    struct sim sim = sim_start_summary(&sim_sides[side]);
+    sim_row(&sim, "blur", 4000, 500 * US);
+    sim_row(&sim, "sharpen", 1000, 300 * US);
+    sim_row(&sim, "clip", 1000, 200 * US);
+    sim_row(&sim, "rebuild", rare_calls, rare_ms * MS);
+    sim_finish(&sim);
+}
+
+static void a_summarys_rare_kernel_may_recur(void **state)
+{
+    (void)state;
+    list_kernels(SIDE_A, 50, 5);
+    list_kernels(SIDE_B, 50, 20);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
+    assert_near(comparison->aside.delta_ns, 750 * US, 1);
+    assert_non_null(find_sentence(&comparison->notes, "rebuild is called so seldom"));
+    sim_clean(NULL);
+    list_kernels(SIDE_A, 2, 5);
+    list_kernels(SIDE_B, 2, 500);
+    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+}
+
+static void a_repeat_of_another_program_stops_the_gate(void **state)
+{
+    (void)state;
+    play(SIDE_A, USUAL);
+    play(SIDE_A, PROGRAM(.gemm = "volta_sgemm_64x64_nn"));
+    play(SIDE_B, USUAL);
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_PASSED);
+    play_launch_bound(SIDE_A, "cudelta", 500);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_ptr_equal(comparison->stray_run, sim_sides[SIDE_A].items[2]);
+    assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
+}
+
+static void the_other_sides_clock_shows_that_one_is_low(void **state)
+{
+    (void)state;
+    const struct comparison *comparison = compare(
+        PROGRAM(.facts = {{FACT_EMC_HZ, "3199000000"}}),
+        PROGRAM(.all_kernels_factor = 3, .facts = {{FACT_EMC_HZ, "204000000"}}), METRIC_AUTO);
+    assert_contains(comparison->advice.items[0], "memory clock is 204 MHz, and A's 3199 MHz");
 }
 
 /* `rescale` and a pause on the host come in every `period`th step. */
@@ -429,6 +488,10 @@ int main(void)
         sim_test(work_that_no_longer_overlaps_is_named),
         sim_test(managed_memory_moves_time_from_copies_to_kernels),
         sim_test(a_wide_spread_does_not_hide_a_large_slowdown),
+        sim_test(longer_random_waits_may_be_a_slower_loader),
+        sim_test(a_summarys_rare_kernel_may_recur),
+        sim_test(a_repeat_of_another_program_stops_the_gate),
+        sim_test(the_other_sides_clock_shows_that_one_is_low),
         sim_test(a_rare_cost_that_comes_every_step_has_changed),
         sim_test(dropped_frames_and_requests_are_pacing_too),
     };
