@@ -95,18 +95,21 @@ class Benchmark:
         print_target("share of the memory", ratios(ours.megabytes, hta.megabytes), at_most=0.2)
 
     def scale(self) -> None:
-        seed = inputs.unpack_export(self.scratch / "seed.sqlite")
-        small, large = self.native(seed, MILLION), self.native(seed, 10 * MILLION)
+        seeds = (
+            inputs.unpack_export(self.scratch / "before.sqlite"),
+            inputs.speed_up_kernels(self.scratch / "after.sqlite"),
+        )
+        small, large = ([self.native(it, n * MILLION) for it in seeds] for n in (1, 10))
         for command, sides in ("report", 1), ("diff", 2):
             one, ten = self.in_turn(
                 f"cudelta {command}",
                 {
-                    "1 million launches": [self.cudelta, command, *[small] * sides],
-                    "10 million launches": [self.cudelta, command, *[large] * sides],
+                    "1 million launches": [self.cudelta, command, *small[:sides]],
+                    "10 million launches": [self.cudelta, command, *large[:sides]],
                 },
             )
             print_target("times as long", ratios(ten.seconds, one.seconds), at_most=12)
-            events = sides * self.events(large)
+            events = sum(map(self.events, large[:sides]))
             each = [(megabytes - 64) * 1e6 / events for megabytes in ten.megabytes]
             print_target("bytes an event, beyond 64 MB", each, at_most=40)
 

@@ -41,6 +41,17 @@ def grow_export(path: Path, launches: int) -> Path:
     return path
 
 
+def speed_up_kernels(path: Path) -> Path:
+    """The seed, with a third of its kernels a tenth shorter."""
+    database = sqlite3.connect(unpack_export(path))
+    database.execute(
+        f"UPDATE {KERNELS} SET end = end - (end - start) / 10 WHERE demangledName % 3 = 0"
+    )
+    database.commit()
+    database.close()
+    return path
+
+
 def invented_name(number: int, upgraded: bool) -> str:
     """An upgrade keeps a fifth of the names, and changes the rest in four ways."""
     own, kind = number // 5, number % 5

@@ -24,6 +24,10 @@ def counted(turns: List[Turn]) -> Counted:
     return steps
 
 
+def lower_quartile(turns: List[Turn]) -> float:
+    return statistics.quantiles((step.seconds for step, _ in counted(turns)), n=4)[0]
+
+
 def sensitivity(processes: List[Counted]) -> float:
     """The slope of log(step) on slowness. It is fitted within processes, so no tracer sways it."""
     covariance = variance = 0.0
@@ -64,10 +68,12 @@ class StepTimes:
         over = ratios(self.seconds(model, peer), self.seconds(model, base))
         return [100 * (ratio - 1) for ratio in over]
 
+    def cost(self, model: str, peer: str) -> Samples:
+        return [added if added > 0 else math.nan for added in self.percent_over(model, peer)]
+
     def share_of_added_time(self, peer: str, other: str) -> Samples:
         """The geometric mean over the launch-bound models. It has none where noise hid a cost."""
         tiny, encoder = (
-            ratios(self.percent_over(model, peer), self.percent_over(model, other))
-            for model in LAUNCH_BOUND
+            ratios(self.cost(model, peer), self.cost(model, other)) for model in LAUNCH_BOUND
         )
-        return [math.sqrt(a * b) if a > 0 and b > 0 else math.nan for a, b in zip(tiny, encoder)]
+        return [math.sqrt(a * b) for a, b in zip(tiny, encoder)]

@@ -25,7 +25,7 @@ from peers import (
     warm_up,
     with_old_cuptis,
 )
-from step_times import LAUNCH_BOUND, Results, StepTimes
+from step_times import LAUNCH_BOUND, Results, StepTimes, lower_quartile
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
 TURNS = 3
@@ -113,9 +113,10 @@ def print_added_time(times: StepTimes, models: Iterable[str]) -> None:
         print_table(f"{model}: % added to the untraced step of {base:.3f} ms", added, 1)
 
 
-def print_shares(title: str, times: StepTimes, options: argparse.Namespace) -> None:
+def print_shares(title: str, times: StepTimes) -> None:
     print(f"\n{title}")
-    old_cuptis = [(peer, NSYS, 1) for peer in with_old_cuptis(CUDELTA, options)]
+    peers = times.results["tiny"]
+    old_cuptis = [(peer, NSYS, 1) for peer in peers if peer.startswith(f"{CUDELTA}, ")]
     for peer, other, limit in [*SHARES, *old_cuptis]:
         shares = times.share_of_added_time(peer, other)
         print_target(f"{peer}: share of what {other} adds", shares, limit)
@@ -123,6 +124,11 @@ def print_shares(title: str, times: StepTimes, options: argparse.Namespace) -> N
 
 def print_other_targets(results: Results, times: StepTimes) -> None:
     print_added_time(times, ["graph", "long resnet"])
+    quickest = {
+        peer: [1e3 * lower_quartile(turns) for turns in rounds]
+        for peer, rounds in results["long resnet"].items()
+    }
+    print_table("long resnet: the lower quartile of its steps, in ms", quickest)
     print_table("Seconds from the last step to the command's end", results["exit"])
     print_table("Peak resident MB", results["memory"], 0)
     print_table("Bytes a launch under nsys", results[f"size {NSYS}"], 1)
@@ -141,12 +147,12 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
         print_target(f"{name}: bytes each", sizes, 10)
 
 
-def print_results(results: Results, options: argparse.Namespace) -> None:
+def print_results(results: Results) -> None:
     times = StepTimes(results, corrected=True)
     print_added_time(times, LAUNCH_BOUND)
-    print_shares("Time added to launch-bound steps", times, options)
+    print_shares("Time added to launch-bound steps", times)
     uncorrected = StepTimes(results, corrected=False)
-    print_shares("The same, uncorrected for the core's speed", uncorrected, options)
+    print_shares("The same, uncorrected for the core's speed", uncorrected)
     print_other_targets(results, times)
 
 
@@ -172,9 +178,9 @@ def measure(options: argparse.Namespace) -> Results:
 def main() -> None:
     parser = peers_parser(__doc__)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--json", type=Path, help="keeps the time of every step")
+    parser.add_argument("--json", type=Path, help="keeps every step, for tracer_pooled.py")
     options = parser.parse_args()
-    print_results(measure(options), options)
+    print_results(measure(options))
 
 
 if __name__ == "__main__":
