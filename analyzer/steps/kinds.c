@@ -1,10 +1,9 @@
 /*
- * Sorts steps into kinds, such as prefill and decode. Two steps are of different kinds only when
- * each launches much that the other does not: a step that just does more is the same kind, slower.
+ * Sorts steps into kinds, such as prefill and decode. Two steps are of different kinds when each
+ * launches much that the other does not. Where one just does more, variants.c decides.
  */
 #include "analyzer/steps/stages.h"
 
-enum { OTHER_KIND = MOST_STEP_KINDS - 1 };
 static const double LEAST_SHARED = 0.7;
 
 struct sorter {
@@ -16,27 +15,18 @@ struct sorter {
     size_t kind_count;
 };
 
-/* NO_ID for copies, whose sizes vary from step to step. */
-static uint32_t symbol_at(const struct sorter *sorter, size_t position)
-{
-    uint32_t work = lane_work_at(sorter->lane, position);
-    if (!work_computes(run_work(sorter->lane->run, work)))
-        return NO_ID;
-    return sorter->by_shape ? work : sorter->lane->tables->item_of_work[work];
-}
-
 static bool lies_within(struct sorter *sorter, const struct step *part, const struct step *whole)
 {
     sorter->stamp++;
     for (size_t at = whole->first; at < whole->last; at++) {
-        uint32_t symbol = symbol_at(sorter, at);
+        uint32_t symbol = lane_symbol_at(sorter->lane, at, sorter->by_shape);
         if (symbol != NO_ID)
             sorter->stamps[symbol] = sorter->stamp;
     }
     size_t launches = 0;
     size_t shared = 0;
     for (size_t at = part->first; at < part->last; at++) {
-        uint32_t symbol = symbol_at(sorter, at);
+        uint32_t symbol = lane_symbol_at(sorter->lane, at, sorter->by_shape);
         launches += symbol != NO_ID;
         shared += symbol != NO_ID && sorter->stamps[symbol] == sorter->stamp;
     }
@@ -104,5 +94,5 @@ bool steps_sort_into_kinds(struct steps *steps, const struct lane *lane, struct 
         sort_steps(&sorter, steps);
     }
     free(sorter.stamps);
-    return true;
+    return steps_split_variants(steps, lane, sorter.kind_count, err);
 }

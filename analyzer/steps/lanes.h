@@ -42,4 +42,13 @@ static inline bool work_computes(const struct work *work)
     return work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
 }
 
+/* A kernel's name, or its name in one shape. NO_ID for copies, whose sizes vary between steps. */
+static inline uint32_t lane_symbol_at(const struct lane *lane, size_t position, bool by_shape)
+{
+    uint32_t work = lane_work_at(lane, position);
+    if (!work_computes(run_work(lane->run, work)))
+        return NO_ID;
+    return by_shape ? work : lane->tables->item_of_work[work];
+}
+
 #endif

@@ -10,6 +10,9 @@
 enum {
     MOST_LEVELS = 12,
     LEAST_MAIN_LENGTH = 4, /* autotuning repeats fewer kernels than this at a time */
+    LEAST_PHASE_STEPS = 4,
+    /* Of two phases' launches a step. A step that autotunes is further from a plain one. */
+    MOST_PHASE_RATIO = 12,
 };
 
 struct level {

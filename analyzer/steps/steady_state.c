@@ -1,7 +1,10 @@
 /* Sets apart the steps that are not the steady state: warm-up, an epilogue, and spoilt ones. */
 #include <math.h>
+#include <string.h>
 
 #include "analyzer/steps/stages.h"
+
+enum { MANY_STEPS = 10 };
 
 struct kind_span {
     size_t count, ops;
@@ -33,12 +36,21 @@ static void measure_kinds(const struct steps *steps, struct kind_span *spans)
     }
 }
 
-/* Training before validation, say: many steps, none of them lighter than half a final one. */
-static bool is_earlier_phase(const struct kind_span *span, const struct kind_span *final)
+/*
+ * Training before validation, say: many steps that are like the final ones in size or are a variant
+ * of them, and that match them in number or in work.
+ */
+static bool is_earlier_phase(const struct kind_span *span, const struct kind_span *final,
+                             bool is_variant)
 {
-    return span->count >= 10 && 2 * span->count >= final->count &&
-           span->ops >= LEAST_MAIN_LENGTH * span->count &&
-           2 * span->ops * final->count >= final->ops * span->count;
+    if (span->count < MANY_STEPS)
+        return false;
+    double length = (double)span->ops / (double)span->count;
+    double final_length = (double) final->ops / (double) final->count;
+    if (length < LEAST_MAIN_LENGTH || (!is_variant && 2 * length < final_length))
+        return false;
+    return 2 * span->count >= final->count ||
+           (4 * span->ops >= final->ops && length <= MOST_PHASE_RATIO * final_length);
 }
 
 /* Other kinds that stop before the last sustained one starts are warm-up, as autotuning is. */
@@ -54,16 +66,19 @@ static void keep_last_phase(struct steps *steps)
         const struct kind_span *span = &spans[kind];
         bool is_sustained = span->count >= 3 && 10 * span->ops >= heaviest->ops;
         bool has_longer_steps =
-            span->count >= 10 && span->ops * heaviest->count > heaviest->ops * span->count;
+            span->count >= MANY_STEPS && span->ops * heaviest->count > heaviest->ops * span->count;
         if ((is_sustained || has_longer_steps) && span->first > final->last)
             final = span;
     }
     for (size_t i = 0; i < steps->list.count; i++) {
         struct step *step = &steps->list.items[i];
-        if (step->state == STEP_STEADY && spans[step->kind].last < final->first &&
-            !is_earlier_phase(&spans[step->kind], final))
+        if (step->state != STEP_STEADY)
+            continue;
+        const struct kind_span *span = &spans[step->kind];
+        bool is_variant = steps_are_variants(steps, step->kind, (size_t)(final - spans));
+        if (span->last < final->first && !is_earlier_phase(span, final, is_variant))
             step->state = STEP_WARMUP;
-        else if (step->state == STEP_STEADY && spans[step->kind].first > final->last)
+        else if (span->first > final->last && !is_variant)
             step->state = STEP_LEFT_OUT;
     }
 }
@@ -97,6 +112,32 @@ static bool is_unusually_slow(const struct step *step, const struct norms *norms
     return duration_of(step) > median + fmax(0.1 * median, 6 * norms->spread[step->kind]);
 }
 
+static bool is_far_slower(const struct step *step, const struct norms *norms)
+{
+    return slowness_of(step, norms) > 3;
+}
+
+/* A kind that sets in after many steady steps warms up by itself, and they stay steady. */
+static void leave_out_late_warmup(struct steps *steps, const struct norms *norms)
+{
+    struct kind_span spans[MOST_STEP_KINDS] = {{0}};
+    measure_kinds(steps, spans);
+    bool is_warm[MOST_STEP_KINDS] = {false};
+    size_t plain_steps = 0;
+    for (size_t i = 0; i < steps->list.count; i++) {
+        struct step *step = &steps->list.items[i];
+        if (step->state != STEP_STEADY)
+            continue;
+        if (!is_far_slower(step, norms)) {
+            is_warm[step->kind] = true;
+            plain_steps++;
+        } else if (!is_warm[step->kind] && plain_steps >= MANY_STEPS &&
+                   spans[step->kind].count >= LEAST_PHASE_STEPS && step->kind != OTHER_KIND) {
+            step->state = STEP_LEFT_OUT;
+        }
+    }
+}
+
 /*
  * Warm-up runs to the last early step that is far slower than all that follow, as compiling is, and
  * then for as long as steps stay unusually slow. It never takes more than half of the steps.
@@ -115,8 +156,11 @@ static void mark_warmup(struct steps *steps, const struct norms *norms)
     size_t settled = begin == 0 && lacks_its_start && end >= 2 ? 1 : begin;
     double slowest_after = 1;
     for (size_t i = end; i-- > begin;) {
+        if (list[i].state == STEP_LEFT_OUT)
+            continue;
         double slowness = slowness_of(&list[i], norms);
-        if (i < begin + (end - begin) / 3 && slowness > 3 && slowness > 2 * slowest_after) {
+        if (i < begin + (end - begin) / 3 && is_far_slower(&list[i], norms) &&
+            slowness > 2 * slowest_after) {
             settled = i + 1;
             break;
         }
@@ -186,10 +230,14 @@ static void leave_out_profiler_pauses(struct steps *steps, const struct lane *la
 static void number_steady_kinds(struct steps *steps)
 {
     uint8_t numbers[MOST_STEP_KINDS] = {0}; /* each plus one */
+    uint8_t families[MOST_STEP_KINDS];
+    memcpy(families, steps->family_of_kind, sizeof families);
     for (size_t i = 0; i < steps->list.count; i++) {
         struct step *step = &steps->list.items[i];
-        if (step->state == STEP_STEADY && numbers[step->kind] == 0)
+        if (step->state == STEP_STEADY && numbers[step->kind] == 0) {
+            steps->family_of_kind[steps->kind_count] = families[step->kind];
             numbers[step->kind] = (uint8_t)++steps->kind_count;
+        }
         step->kind = step->state == STEP_STEADY ? numbers[step->kind] - 1 : 0;
     }
 }
@@ -202,6 +250,7 @@ bool steps_find_steady_state(struct steps *steps, const struct lane *lane, struc
     struct norms norms;
     if (!measure_norms(&norms, steps, err))
         return false;
+    leave_out_late_warmup(steps, &norms);
     mark_warmup(steps, &norms);
     leave_out_profiler_pauses(steps, lane, &norms);
     number_steady_kinds(steps);

@@ -97,6 +97,11 @@ bool steps_find(struct steps *steps, const struct lane *lane, const struct step_
     return true;
 }
 
+bool steps_are_variants(const struct steps *steps, size_t kind, size_t other_kind)
+{
+    return kind != other_kind && steps->family_of_kind[kind] == steps->family_of_kind[other_kind];
+}
+
 size_t steps_first_ending_after(const struct steps *steps, int64_t time)
 {
     size_t low = 0;

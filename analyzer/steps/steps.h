@@ -39,6 +39,8 @@ struct steps {
     bool is_self_contained;
     bool shapes_vary;  /* so much that kinds go by names alone */
     size_t kind_count; /* among the steady steps, which are numbered from 0 */
+    /* Shared by variants: kinds of which one does all that the other does, and more. */
+    uint8_t family_of_kind[MOST_STEP_KINDS];
     struct step_choice choices[MOST_LEVELS];
     size_t choice_count;
 };
@@ -47,6 +49,7 @@ struct steps {
 MUST_CHECK bool steps_find(struct steps *steps, const struct lane *lane,
                            const struct step_options *options, struct error *err);
 void steps_free(struct steps *steps);
+bool steps_are_variants(const struct steps *steps, size_t kind, size_t other_kind);
 /* An index into the list; its count where no step does. */
 size_t steps_first_ending_after(const struct steps *steps, int64_t time);
 

@@ -103,7 +103,15 @@ static bool is_taken(const struct likes *likes, size_t kind)
     return false;
 }
 
-/* Among kinds that are alike, the commonest pair first. */
+static bool has_variants(const struct analysis *analysis, size_t kind)
+{
+    for (size_t other = 0; other < analysis->kind_count; other++)
+        if (steps_are_variants(&analysis->steps, kind, other))
+            return true;
+    return false;
+}
+
+/* Among kinds that are alike, the commonest pair first; but variants can differ by one launch. */
 static bool pair_best(struct likes *likes, const struct likeness *likeness,
                       const struct analysis *a, const struct analysis *b)
 {
@@ -112,7 +120,8 @@ static bool pair_best(struct likes *likes, const struct likeness *likeness,
     size_t best_j = 0;
     for (size_t i = 0; i < a->kind_count; i++) {
         for (size_t j = 0; likes->of[i] < 0 && j < b->kind_count; j++) {
-            double score = likeness->of[i][j] + 0.2 * fmin(share_of(a, i), share_of(b, j));
+            double bonus = has_variants(a, i) || has_variants(b, j) ? 1e-6 : 0.2;
+            double score = likeness->of[i][j] + bonus * fmin(share_of(a, i), share_of(b, j));
             if (likeness->of[i][j] >= LEAST_LIKENESS && score > best && !is_taken(likes, j)) {
                 best = score;
                 best_i = i;
@@ -129,6 +138,35 @@ static bool has_main_kind(const struct likes *likes, const struct analysis *a,
                           const struct analysis *b)
 {
     return likes->of[a->main_kind] >= 0 || is_taken(likes, b->main_kind);
+}
+
+static bool is_paired(const struct likes *likes, int side, size_t kind)
+{
+    return side == SIDE_A ? likes->of[kind] >= 0 : is_taken(likes, kind);
+}
+
+/* A variant of the kind that launches more and has no like yet; or -1. */
+static int unpaired_extension(const struct likes *likes, int side, const struct analysis *analysis,
+                              size_t kind)
+{
+    for (size_t other = 0; other < analysis->kind_count; other++)
+        if (steps_are_variants(&analysis->steps, kind, other) && !is_paired(likes, side, other) &&
+            analysis->kinds[other].typical_op_count > analysis->kinds[kind].typical_op_count)
+            return (int)other;
+    return -1;
+}
+
+/* What each run adds to the same kind does the same job, whichever kernels it takes. */
+static void pair_extensions(struct likes *likes, const struct analysis *a, const struct analysis *b)
+{
+    for (size_t kind = 0; kind < a->kind_count; kind++) {
+        if (likes->of[kind] < 0)
+            continue;
+        int in_a = unpaired_extension(likes, SIDE_A, a, kind);
+        int in_b = unpaired_extension(likes, SIDE_B, b, (size_t)likes->of[kind]);
+        if (in_a >= 0 && in_b >= 0)
+            likes->of[in_a] = in_b;
+    }
 }
 
 /*
@@ -148,6 +186,7 @@ static bool pair_kinds(struct likes *likes, const struct analysis *a, const stru
             return false;
         while (pair_best(likes, &likeness, a, b))
             continue;
+        pair_extensions(likes, a, b);
         if (has_main_kind(likes, a, b))
             break;
         memset(likes, 0xff, sizeof *likes);
@@ -169,9 +208,24 @@ static bool add_steady_launches(struct interner *launches, const struct analysis
     return true;
 }
 
+/* Whether nearly all of its work is in steps as long as the typical one. */
+static bool has_even_steps(const struct analysis *analysis)
+{
+    double all = 0;
+    double even = 0;
+    for (size_t i = 0; i < analysis->steps.list.count; i++) {
+        const struct step *step = &analysis->steps.list.items[i];
+        size_t ops = step->state == STEP_STEADY ? step->last - step->first : 0;
+        all += (double)ops;
+        even += ops == analysis->kinds[step->kind].typical_op_count ? (double)ops : 0;
+    }
+    return even >= 0.95 * all;
+}
+
 /*
  * Steps that vary can pass for one kind in one run and for several in the next. The run with one
- * kind then launches all that the other does, and lacks nothing.
+ * kind then launches all that the other does, and lacks nothing. That says nothing of variants,
+ * as training launches all that validation does: there, it is whether the one kind is even.
  */
 static bool is_one_kind_split(bool *is_split, const struct analysis *a, const struct analysis *b,
                               struct error *err)
@@ -179,13 +233,43 @@ static bool is_one_kind_split(bool *is_split, const struct analysis *a, const st
     *is_split = false;
     if ((a->kind_count == 1) == (b->kind_count == 1))
         return true;
+    const struct analysis *whole = a->kind_count == 1 ? a : b;
+    const struct analysis *parted = a->kind_count == 1 ? b : a;
+    if (has_variants(parted, parted->main_kind)) {
+        *is_split = !has_even_steps(whole);
+        return true;
+    }
     struct interner launches = {0};
-    bool ok = add_steady_launches(&launches, a->kind_count == 1 ? a : b, err);
+    bool ok = add_steady_launches(&launches, whole, err);
     uint32_t in_one_kind = interner_count(&launches);
-    ok = ok && add_steady_launches(&launches, a->kind_count == 1 ? b : a, err);
+    ok = ok && add_steady_launches(&launches, parted, err);
     *is_split = interner_count(&launches) == in_one_kind;
     interner_free(&launches);
     return ok;
+}
+
+static bool comes_after(const struct steps *steps, size_t kind, size_t earlier_kind)
+{
+    bool has_begun = false;
+    for (size_t i = 0; i < steps->list.count; i++) {
+        const struct step *step = &steps->list.items[i];
+        if (step->state == STEP_STEADY && has_begun && step->kind == kind)
+            return true;
+        has_begun |= step->state == STEP_STEADY && step->kind == earlier_kind;
+    }
+    return false;
+}
+
+/* Work that one run alone comes to add to a shared kind is a change, and not another mix. */
+static bool adds_work(const struct likes *likes, int side, const struct analysis *analysis)
+{
+    for (size_t kind = 0; kind < analysis->kind_count; kind++) {
+        int added = unpaired_extension(likes, side, analysis, kind);
+        if (is_paired(likes, side, kind) && added >= 0 &&
+            comes_after(&analysis->steps, (size_t)added, kind))
+            return true;
+    }
+    return false;
 }
 
 static bool spread_to_repeats(struct side *side, struct error *err)
@@ -231,7 +315,7 @@ bool balance_mixes(struct side sides[SIDE_COUNT], struct error *err)
     for (size_t kind = 0; kind < a->kind_count; kind++)
         if (likes.of[kind] >= 0)
             total += weights[kind] = share_of(a, kind) + share_of(b, (size_t)likes.of[kind]);
-    if (total == 0 || is_split)
+    if (total == 0 || is_split || adds_work(&likes, SIDE_A, a) || adds_work(&likes, SIDE_B, b))
         return true;
     for (size_t kind = 0; kind < a->kind_count; kind++)
         if (likes.of[kind] >= 0)
