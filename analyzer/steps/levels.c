@@ -1,5 +1,7 @@
 #include "analyzer/steps/levels.h"
 
+#include "analyzer/steps/wider_anchors.h"
+
 enum {
     FEW_REPEATS = 5,
     MANY_REPEATS = 10,
@@ -115,6 +117,19 @@ static bool starts_steps_better(const struct anchor *a, const struct anchor *b, 
     return a->form != b->form ? a->form < b->form : a->mark < b->mark;
 }
 
+static struct anchor best_of_usual_count(struct anchor *anchors, size_t count)
+{
+    array_sort(anchors, count, sizeof *anchors, compare_counts);
+    size_t usual = commonest_count(anchors, count);
+    const struct anchor *best = NULL;
+    for (size_t i = 0; i < count; i++) {
+        bool is_usual = anchors[i].count + 1 >= usual && anchors[i].count <= usual + 1;
+        if (is_usual && (!best || starts_steps_better(&anchors[i], best, usual)))
+            best = &anchors[i];
+    }
+    return best ? *best : anchors[0];
+}
+
 /* The anchor to stand for a level: one that misses no repeat and adds none, at the step's edge. */
 static struct anchor best_of_level(struct anchor *anchors, size_t count)
 {
@@ -126,17 +141,7 @@ static struct anchor best_of_level(struct anchor *anchors, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!is_even(&best) || anchors[i].even + 3 * best.length / 2 >= best.even)
             anchors[kept++] = anchors[i];
-    array_sort(anchors, kept, sizeof *anchors, compare_counts);
-    size_t usual = commonest_count(anchors, kept);
-    bool has_best = false;
-    for (size_t i = 0; i < kept; i++) {
-        bool is_usual = anchors[i].count + 1 >= usual && anchors[i].count <= usual + 1;
-        if (is_usual && (!has_best || starts_steps_better(&anchors[i], &best, usual))) {
-            best = anchors[i];
-            has_best = true;
-        }
-    }
-    return best;
+    return best_of_usual_count(anchors, kept);
 }
 
 static bool judge_containment(struct level *level, const struct beats *beats, struct error *err)
@@ -182,25 +187,56 @@ static bool inner_is_the_step(const struct levels *levels, size_t outer_index, s
            (outer_varies && !outer->is_self_contained);
 }
 
+/* Uses up the anchors. */
+static bool form_levels(struct levels *levels, anchor_list *anchors, const struct beats *beats,
+                        struct error *err)
+{
+    keep_last_sustained(anchors);
+    array_sort(anchors->items, anchors->count, sizeof *anchors->items, compare_lengths);
+    for (size_t from = 0, to = 0; from < anchors->count && levels->count < MOST_LEVELS; from = to) {
+        while (to < anchors->count &&
+               LEVEL_WIDTH * anchors->items[to].length >= anchors->items[from].length)
+            to++;
+        struct level *level = &levels->items[levels->count++];
+        level->anchor = best_of_level(anchors->items + from, to - from);
+        if (!judge_containment(level, beats, err))
+            return false;
+    }
+    for (size_t inner = 1; inner < levels->count; inner++)
+        if (inner_is_the_step(levels, levels->preferred, inner))
+            levels->preferred = inner;
+    return true;
+}
+
+/* Uses up the anchors. */
+static bool take_in_other_phases(struct level *level, anchor_list *anchors,
+                                 const struct beats *beats, struct error *err)
+{
+    if (!anchors_keep_wider(anchors, &level->anchor, beats, err))
+        return false;
+    if (anchors->count == 0)
+        return true;
+    struct anchor wide = best_of_usual_count(anchors->items, anchors->count);
+    bool adds_a_phase;
+    if (!anchor_adds_a_phase(&adds_a_phase, &wide, &level->anchor, beats, err))
+        return false;
+    if (adds_a_phase)
+        level->anchor = wide;
+    return true;
+}
+
 bool levels_find(struct levels *levels, const struct beats *beats, struct error *err)
 {
     *levels = (struct levels){0};
     anchor_list anchors = {0};
+    anchor_list copy = {0};
     bool ok = anchors_find(&anchors, beats, err);
-    keep_last_sustained(&anchors);
-    array_sort(anchors.items, anchors.count, sizeof *anchors.items, compare_lengths);
-    for (size_t from = 0, to = 0; ok && from < anchors.count && levels->count < MOST_LEVELS;
-         from = to) {
-        while (to < anchors.count &&
-               LEVEL_WIDTH * anchors.items[to].length >= anchors.items[from].length)
-            to++;
-        struct level *level = &levels->items[levels->count++];
-        level->anchor = best_of_level(anchors.items + from, to - from);
-        ok = judge_containment(level, beats, err);
-    }
+    for (size_t i = 0; ok && i < anchors.count; i++)
+        ok = ARRAY_PUSH(&copy, err, anchors.items[i]);
+    ok = ok && form_levels(levels, &copy, beats, err) &&
+         (levels->count == 0 ||
+          take_in_other_phases(&levels->items[levels->preferred], &anchors, beats, err));
     ARRAY_FREE(&anchors);
-    for (size_t inner = 1; inner < levels->count; inner++)
-        if (inner_is_the_step(levels, levels->preferred, inner))
-            levels->preferred = inner;
+    ARRAY_FREE(&copy);
     return ok;
 }

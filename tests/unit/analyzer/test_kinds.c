@@ -130,11 +130,33 @@ static void training_and_validation_are_two_kinds(void **state)
 static void slower_validation_counts_too(void **state)
 {
     (void)state;
-    static const char *const runs[] = {"t30v50", "t60v20", "t40v20t40v20"};
+    static const char *const runs[] = {"t30v50", "t60v20", "v50t30", "t40v20t40v20"};
     for (size_t i = 0; i < COUNT_OF(runs); i++)
         assert_slower_in(compare_jobs((struct job){.phases = runs[i]},
                                       (struct job){.phases = runs[i], .validation_added_us = 100}),
                          "project");
+}
+
+static void steps_are_cut_at_what_both_phases_launch(void **state)
+{
+    (void)state;
+    assert_int_equal(analyse_phases("v50t30")->step_count, 80);
+    assert_backward_is_found((struct job){.phases = "t30v20t30v20t30v20", .never_waits = true});
+    assert_backward_is_found((struct job){.phases = "t30v80", .added_backward_launches = 10});
+}
+
+static void a_second_wait_in_some_steps_starts_no_step(void **state)
+{
+    (void)state;
+    struct sim sim = sim_start(sim_sides, 1);
+    for (int step = 0; step < 100; step++) {
+        play_forward(&sim, 0);
+        if (step < 40)
+            sim_wait(&sim);
+        play_layers(&sim, "normalise", 20);
+        sim_wait(&sim);
+    }
+    assert_int_equal(sim_analyse(&sim)->step_count, 100);
 }
 
 static void a_slow_start_of_validation_does_not_make_training_warm_up(void **state)
@@ -265,6 +287,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sim_test(training_and_validation_are_two_kinds),
         sim_test(slower_validation_counts_too),
+        sim_test(steps_are_cut_at_what_both_phases_launch),
+        sim_test(a_second_wait_in_some_steps_starts_no_step),
         sim_test(a_slow_start_of_validation_does_not_make_training_warm_up),
         sim_test(longer_phases_are_another_mix),
         sim_test(training_is_paired_whatever_its_kernels),
