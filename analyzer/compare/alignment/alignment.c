@@ -60,6 +60,38 @@ static double common_call_ratio(const struct groups *groups)
     return (double)agreeing >= LEAST_AGREEMENT * (double)voters ? ratio : 1;
 }
 
+/*
+ * Where one side's steps are requests and the other's are tokens, a prompt's kernels and a token's
+ * have ratios of their own. If every ratio leans the same way, that of the commonest kernel;
+ * else 1.
+ */
+static double commonest_call_ratio(const struct groups *groups, int fine_side)
+{
+    double ratio = 1;
+    double most_calls = 0;
+    for (uint32_t id = 0; id < groups->count; id++) {
+        double own = ratio_of(groups, id);
+        if (isnan(own))
+            continue;
+        if ((fine_side == SIDE_A ? own : 1 / own) < LEAST_FACTOR)
+            return 1;
+        if (groups->nodes[id].calls[fine_side] > most_calls) {
+            most_calls = groups->nodes[id].calls[fine_side];
+            ratio = own;
+        }
+    }
+    return ratio;
+}
+
+static double level_ratio(const struct groups *groups, const struct side *sides)
+{
+    double ratio = common_call_ratio(groups);
+    for (int side = 0; ratio == 1 && side < SIDE_COUNT; side++)
+        if (sides[side].first->kind_count > 1)
+            ratio = commonest_call_ratio(groups, side);
+    return ratio;
+}
+
 /* The number of steps, about `factor` times as many, that the run can be cut into instead; or 0. */
 static size_t other_count(const struct analysis *analysis, double factor,
                           bool must_be_self_contained)
@@ -113,7 +145,7 @@ bool align_sides(struct comparison *comparison, struct groups *groups, struct er
     if (!choose_lanes(sides, err) || !choose_basis(comparison, err) ||
         !match_sides(comparison, groups, err))
         return false;
-    double ratio = common_call_ratio(groups);
+    double ratio = level_ratio(groups, sides);
     double factor = fmax(ratio, 1 / ratio);
     if (!comparison->by_step || factor < LEAST_FACTOR)
         return true;

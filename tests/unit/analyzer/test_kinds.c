@@ -256,6 +256,14 @@ static void requests_may_vary_in_length(void **state)
     assert_false(find_pair(comparison, "project_prompt")->changed);
 }
 
+static void requests_are_cut_again_to_match_tokens(void **state)
+{
+    (void)state;
+    play_requests(SIDE_A, 20, 28, 34, 1000);
+    play_requests(SIDE_B, 20, 10, 60, 1000);
+    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+}
+
 /* With a period of 0, never. */
 static void play_rebuilds(int side, int period)
 {
@@ -296,6 +304,7 @@ int main(void)
         sim_test(an_optimizer_on_a_schedule_is_no_kind),
         sim_test(first_steps_that_do_more_are_warm_up),
         sim_test(requests_may_vary_in_length),
+        sim_test(requests_are_cut_again_to_match_tokens),
         sim_test(a_schedule_that_tightens_is_a_slowdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
