@@ -48,6 +48,7 @@ struct splitter {
     bool by_shape;
     uint32_t step_count;
     struct usage totals[GROUP_COUNT];
+    double uploads[GROUP_COUNT];
 };
 
 static bool is_member(const struct splitter *splitter, const struct step *step)
@@ -66,6 +67,12 @@ static double ns_at(const struct lane *lane, size_t position)
 {
     uint32_t op = lane->by_launch[position];
     return (double)(lane->run->ops.end[op] - lane->run->ops.start[op]);
+}
+
+static bool is_upload(const struct lane *lane, size_t position)
+{
+    const struct work *work = run_work(lane->run, lane_work_at(lane, position));
+    return work->kind == WORK_COPY && work->direction == COPY_HOST_TO_DEVICE;
 }
 
 /* A schedule that goes by the clock is a few steps off each time. */
@@ -158,6 +165,7 @@ static void note_launch(struct usage *usage, uint32_t number, double ns)
 static void measure_groups(struct splitter *splitter, const struct symbol *telltale)
 {
     memset(splitter->totals, 0, sizeof splitter->totals);
+    memset(splitter->uploads, 0, sizeof splitter->uploads);
     for (size_t id = 0; id < splitter->symbol_count; id++)
         memset(splitter->symbols[id].in, 0, sizeof splitter->symbols[id].in);
     for (uint32_t i = 0; i < splitter->steps->list.count; i++) {
@@ -167,6 +175,7 @@ static void measure_groups(struct splitter *splitter, const struct symbol *tellt
         enum group group = group_of(splitter, step, telltale);
         for (size_t at = step->first; at < step->last; at++) {
             struct symbol *symbol = symbol_at(splitter, at);
+            splitter->uploads[group] += is_upload(splitter->lane, at);
             if (!symbol)
                 continue;
             note_launch(&symbol->in[group], i + 1, ns_at(splitter->lane, at));
@@ -214,11 +223,15 @@ static bool tells_phases_apart(struct splitter *splitter, const struct symbol *t
            extra_share(splitter, with > without ? WITH : WITHOUT) >= LEAST_EXTRA_OF_PHASE;
 }
 
+/* A request brings new input. Other irregular work, such as a retry, is the program's own cost. */
 static bool tells_requests_apart(struct splitter *splitter, const struct symbol *telltale)
 {
     measure_groups(splitter, telltale);
     double added = launches_a_step(splitter, WITH) - launches_a_step(splitter, WITHOUT);
-    return added >= LEAST_MAIN_LENGTH && extra_share(splitter, WITH) >= LEAST_EXTRA_OF_REQUEST;
+    double added_uploads = a_step(splitter, WITH, splitter->uploads[WITH]) -
+                           a_step(splitter, WITHOUT, splitter->uploads[WITHOUT]);
+    return added >= LEAST_MAIN_LENGTH && added_uploads >= 0.5 &&
+           extra_share(splitter, WITH) >= LEAST_EXTRA_OF_REQUEST;
 }
 
 /* A symbol whose steps are a kind of their own; or NULL. */

@@ -223,6 +223,7 @@ static void play_requests(int side, int count, int least_tokens, int most_tokens
     struct sim sim = sim_start(&sim_sides[side], (uint64_t)side + 1);
     sim.noise = 0.01;
     for (int request = 0; request < count; request++) {
+        sim_copy(&sim, COPY_HOST_TO_DEVICE, MEMORY_PINNED, 4096, 10 * US);
         for (int layer = 0; layer < 4; layer++) {
             sim_kernel(&sim, "read_prompt", prompt_us * US);
             sim_kernel(&sim, "project_prompt", 2 * MS);
@@ -290,6 +291,33 @@ static void a_schedule_that_tightens_is_a_slowdown(void **state)
     }
 }
 
+static void play_misses(int side, double share, bool uploads)
+{
+    struct sim sim = sim_start(&sim_sides[side], (uint64_t)side + 1);
+    for (int step = 0; step < 500; step++) {
+        play_forward(&sim, 0);
+        bool misses = sim_uniform(&sim) < share;
+        if (misses && uploads)
+            sim_copy(&sim, COPY_HOST_TO_DEVICE, MEMORY_PINNED, 4096, 10 * US);
+        if (misses)
+            play_layers(&sim, "rebuild", 1000);
+        sim_wait(&sim);
+    }
+    sim_finish(&sim);
+}
+
+static void irregular_work_that_is_new_or_takes_no_input_is_a_slowdown(void **state)
+{
+    (void)state;
+    play_misses(SIDE_A, 0.05, false);
+    play_misses(SIDE_B, 0.2, false);
+    assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
+    sim_clean(NULL);
+    play_misses(SIDE_A, 0, true);
+    play_misses(SIDE_B, 0.2, true);
+    assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -306,6 +334,7 @@ int main(void)
         sim_test(requests_may_vary_in_length),
         sim_test(requests_are_cut_again_to_match_tokens),
         sim_test(a_schedule_that_tightens_is_a_slowdown),
+        sim_test(irregular_work_that_is_new_or_takes_no_input_is_a_slowdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
