@@ -164,6 +164,7 @@ def test_a_profile_that_saw_no_kernels_has_zero(load, text):
 
 def test_missing_rows_are_noticed(load):
     assert "not whole" in load(HEADER + "60.0,6000,3,2000.0,a\n10.0,1000,1,1000.0,b\n")[1]
+    assert load(HEADER + ",6000,3,2000.0,a\n40.0,4000,1,4000.0,b\n")[0]["complete"]
 
 
 def test_figures_that_disagree_are_noticed(load):

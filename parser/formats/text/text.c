@@ -123,11 +123,13 @@ static bool note_share(struct reader *reader, struct error *err)
     if (!table_number(&reader->table, ROLE_SHARE, QUANTITY_PERCENT, &share, err) ||
         !table_number(&reader->table, ROLE_TOTAL, QUANTITY_TIME, &total, err))
         return false;
-    if (share.value < 0 || total.value < 0)
+    if (total.value < 0)
+        return true;
+    reader->shares.sum += total.value + total.step;
+    if (share.value < 0)
         return true;
     /* Some versions of nsys round the share down to a whole number. */
     long double implied = (total.value - total.step) * 100 / (share.value + 1);
-    reader->shares.sum += total.value + total.step;
     if (implied > reader->shares.implied)
         reader->shares.implied = implied;
     return true;
