@@ -22,8 +22,7 @@ static const char *const advice_for_aside[] = {
     [ASIDE_RARE_KERNEL] = "Record a timeline of each side, which shows whether that kernel recurs.",
     [ASIDE_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
     [ASIDE_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
-    [ASIDE_WAITING] = "If the program fetches its own input, compare with --metric wall. If it "
-                      "serves requests, use --metric gpu.",
+    [ASIDE_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
 };
 
 static const char *advice_for_doubt(const struct comparison *comparison)
