@@ -210,15 +210,15 @@ static bool form_levels(struct levels *levels, anchor_list *anchors, const struc
 
 /* Uses up the anchors. */
 static bool take_in_other_phases(struct level *level, anchor_list *anchors,
-                                 const struct beats *beats, struct error *err)
+                                 const struct census *census, const struct beats *beats,
+                                 struct error *err)
 {
-    if (!anchors_keep_wider(anchors, &level->anchor, beats, err))
-        return false;
+    anchors_keep_wider(anchors, &level->anchor, census, beats);
     if (anchors->count == 0)
         return true;
     struct anchor wide = best_of_usual_count(anchors->items, anchors->count);
     bool adds_a_phase;
-    if (!anchor_adds_a_phase(&adds_a_phase, &wide, &level->anchor, beats, err))
+    if (!anchor_adds_a_phase(&adds_a_phase, &wide, census, beats, err))
         return false;
     if (adds_a_phase)
         level->anchor = wide;
@@ -233,9 +233,14 @@ bool levels_find(struct levels *levels, const struct beats *beats, struct error 
     bool ok = anchors_find(&anchors, beats, err);
     for (size_t i = 0; ok && i < anchors.count; i++)
         ok = ARRAY_PUSH(&copy, err, anchors.items[i]);
-    ok = ok && form_levels(levels, &copy, beats, err) &&
-         (levels->count == 0 ||
-          take_in_other_phases(&levels->items[levels->preferred], &anchors, beats, err));
+    ok = ok && form_levels(levels, &copy, beats, err);
+    if (ok && levels->count > 0) {
+        struct level *level = &levels->items[levels->preferred];
+        struct census census = {0};
+        ok = census_take(&census, &level->anchor, beats, err) &&
+             take_in_other_phases(level, &anchors, &census, beats, err);
+        census_free(&census);
+    }
     ARRAY_FREE(&anchors);
     ARRAY_FREE(&copy);
     return ok;

@@ -2,15 +2,8 @@
 
 #include "analyzer/steps/levels.h"
 
-/* Where an anchor occurs, and what a stretch of its median length launches. */
-struct census {
-    position_list at;
-    size_t from, to;
-    uint32_t *of_item, *of_work;
-};
-
-static bool census_take(struct census *census, const struct anchor *anchor,
-                        const struct beats *beats, struct error *err)
+bool census_take(struct census *census, const struct anchor *anchor, const struct beats *beats,
+                 struct error *err)
 {
     const struct lane *lane = beats->lane;
     census->of_item = array_new(lane->tables->item_count, sizeof *census->of_item, err);
@@ -31,7 +24,7 @@ static bool census_take(struct census *census, const struct anchor *anchor,
     return true;
 }
 
-static void census_free(struct census *census)
+void census_free(struct census *census)
 {
     ARRAY_FREE(&census->at);
     free(census->of_item);
@@ -52,19 +45,15 @@ static bool comes_once(const struct anchor *anchor, const struct census *census,
     return count == 1;
 }
 
-bool anchors_keep_wider(anchor_list *anchors, const struct anchor *narrow,
-                        const struct beats *beats, struct error *err)
+void anchors_keep_wider(anchor_list *anchors, const struct anchor *narrow,
+                        const struct census *census, const struct beats *beats)
 {
-    struct census census = {0};
-    bool ok = census_take(&census, narrow, beats, err);
     size_t kept = 0;
-    for (size_t i = 0; ok && i < anchors->count; i++)
+    for (size_t i = 0; i < anchors->count; i++)
         if (anchors->items[i].count >= narrow->count + LEAST_PHASE_STEPS &&
-            comes_once(&anchors->items[i], &census, beats))
+            comes_once(&anchors->items[i], census, beats))
             anchors->items[kept++] = anchors->items[i];
     anchors->count = kept;
-    census_free(&census);
-    return ok;
 }
 
 static bool is_variant(const struct census *census, const struct beats *beats, size_t from,
@@ -104,15 +93,12 @@ static bool cuts_a_phase(const position_list *cuts, const struct census *census,
            variants >= LEAST_PHASE_STEPS * streaks && variants >= 0.8 * (double)added;
 }
 
-bool anchor_adds_a_phase(bool *adds, const struct anchor *wide, const struct anchor *narrow,
+bool anchor_adds_a_phase(bool *adds, const struct anchor *wide, const struct census *census,
                          const struct beats *beats, struct error *err)
 {
-    struct census census = {0};
     position_list cuts = {0};
-    bool ok =
-        census_take(&census, narrow, beats, err) && anchor_occurrences(&cuts, wide, beats, err);
-    *adds = ok && cuts_a_phase(&cuts, &census, beats);
+    bool ok = anchor_occurrences(&cuts, wide, beats, err);
+    *adds = ok && cuts_a_phase(&cuts, census, beats);
     ARRAY_FREE(&cuts);
-    census_free(&census);
     return ok;
 }

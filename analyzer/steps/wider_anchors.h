@@ -7,13 +7,24 @@
 
 #include "analyzer/steps/anchors.h"
 
+/* Where the narrow anchor occurs, and what a stretch of its median length launches. */
+struct census {
+    position_list at;
+    size_t from, to;
+    uint32_t *of_item, *of_work;
+};
+
+/* `census` starts as all zeroes. Free it even after a failure. */
+MUST_CHECK bool census_take(struct census *census, const struct anchor *anchor,
+                            const struct beats *beats, struct error *err);
+void census_free(struct census *census);
+
 /* Keeps those that come once in a typical step of `narrow`, and more often than it in the run. */
-MUST_CHECK bool anchors_keep_wider(anchor_list *anchors, const struct anchor *narrow,
-                                   const struct beats *beats, struct error *err);
-/* Whether `wide` keeps the steps of `narrow`, and adds steps that do part of their work, or more.
- */
+void anchors_keep_wider(anchor_list *anchors, const struct anchor *narrow,
+                        const struct census *census, const struct beats *beats);
+/* Whether `wide` keeps the narrow steps, and adds steps that do part of their work, or more. */
 MUST_CHECK bool anchor_adds_a_phase(bool *adds, const struct anchor *wide,
-                                    const struct anchor *narrow, const struct beats *beats,
+                                    const struct census *census, const struct beats *beats,
                                     struct error *err);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/render/safe_text.h"
+#include "common/utf8.h"
 
 static const char replacement[] = "\xef\xbf\xbd";
 

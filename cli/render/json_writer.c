@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "analyzer/units.h"
-#include "cli/render/safe_text.h"
 #include "common/gauge.h"
+#include "common/utf8.h"
 
 static bool needs_escape(const struct json *json, uint32_t character)
 {

@@ -2,8 +2,6 @@
 #ifndef CLI_RENDER_SAFE_TEXT_H
 #define CLI_RENDER_SAFE_TEXT_H
 
-#include "common/utf8.h"
-
 /* Replaces each byte of a control, direction-changing or invalid character with '?'. */
 void safe_text_in_place(char *text);
 

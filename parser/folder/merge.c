@@ -265,10 +265,11 @@ static bool copy_host_side(struct translation *to, struct error *err)
     if (!is_timeline)
         into->holds =
             (into->holds & ~HOLDS_STARTUP) | (from->holds & (HOLDS_CALLS | HOLDS_STARTUP));
+    if (from->summary.apis.count > 0)
+        return copy_rows(&into->summary.apis, &from->summary.apis, to->apis, err);
     summary_rows counted = {0};
-    const summary_rows *rows = from->summary.apis.count > 0 ? &from->summary.apis : &counted;
-    bool ok = (rows != &counted || totals_of_calls(from, &counted, err)) &&
-              copy_rows(&into->summary.apis, rows, to->apis, err);
+    bool ok = totals_of_calls(from, &counted, err) &&
+              copy_rows(&into->summary.apis, &counted, to->apis, err);
     ARRAY_FREE(&counted);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/render/safe_text.h"
+#include "common/utf8.h"
 
 enum { FIRST_WIDE_CHARACTER = 0x2e80 }; /* from here on, most take two columns */
 

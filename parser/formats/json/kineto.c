@@ -259,10 +259,12 @@ static bool import(struct input *input, const struct load_options *options, stru
     struct process process = {.pid = UNKNOWN, .rank = UNKNOWN, .start = UNKNOWN};
     bool ok = run && ARRAY_PUSH(&run->processes, err, process) &&
               json_read(input, &visitor, &state, run, err);
-    if (ok && !state.kineto.has_events && !run->cut_short)
+    if (ok && state.kineto.has_events)
+        ok = kineto_conclude(&state.kineto, err);
+    else if (ok && run->cut_short)
+        ok = FAIL(err, "the JSON is cut off before its first event");
+    else if (ok)
         run_set_free(runs);
-    else
-        ok = ok && kineto_conclude(&state.kineto, err);
     ARRAY_FREE(&state.name);
     ARRAY_FREE(&state.call_stack);
     kineto_free(&state.kineto);

@@ -108,8 +108,6 @@ static bool describe_capture(const struct kineto *kineto, struct error *err)
 bool kineto_conclude(struct kineto *kineto, struct error *err)
 {
     struct run *run = kineto->run;
-    if (!kineto->has_events)
-        return FAIL(err, "the JSON is cut off before its first event");
     if (kineto->has_several_processes &&
         !run_warn(run, err,
                   "it joins the traces of several processes, whose GPU work cannot be told apart; "

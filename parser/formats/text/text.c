@@ -151,14 +151,14 @@ bool reader_close_table(struct reader *reader, struct error *err)
                             reader->table_line);
     }
 
-    if (shares.sum < shares.implied)
-        reader->draft.run->summary.unlisted_ns += (double)(shares.implied - shares.sum);
-    return shares.sum >= shares.implied ||
-           WARN_OF_LINE(
-               reader->draft.run, err,
-               "the table at line %zu is not whole: by its percentages, rows that hold %.0f%% "
-               "of its time or more are missing",
-               reader->table_line, 100 - 100 * shares.sum / shares.implied);
+    if (shares.sum >= shares.implied)
+        return true;
+    reader->draft.run->summary.unlisted_ns += (double)(shares.implied - shares.sum);
+    return WARN_OF_LINE(
+        reader->draft.run, err,
+        "the table at line %zu is not whole: by its percentages, rows that hold %.0f%% "
+        "of its time or more are missing",
+        reader->table_line, 100 - 100 * shares.sum / shares.implied);
 }
 
 bool reader_open_table(struct reader *reader, const struct header *header, struct error *err)
