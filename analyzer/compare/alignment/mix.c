@@ -306,16 +306,20 @@ bool balance_mixes(struct side sides[SIDE_COUNT], struct error *err)
         return true;
     const struct analysis *a = sides[SIDE_A].first;
     const struct analysis *b = sides[SIDE_B].first;
-    struct likes likes;
     bool is_split;
-    if (!is_one_kind_split(&is_split, a, b, err) || !pair_kinds(&likes, a, b, err))
+    if (!is_one_kind_split(&is_split, a, b, err))
+        return false;
+    if (is_split)
+        return true;
+    struct likes likes;
+    if (!pair_kinds(&likes, a, b, err))
         return false;
     double weights[MOST_STEP_KINDS] = {0};
     double total = 0;
     for (size_t kind = 0; kind < a->kind_count; kind++)
         if (likes.of[kind] >= 0)
             total += weights[kind] = share_of(a, kind) + share_of(b, (size_t)likes.of[kind]);
-    if (total == 0 || is_split || adds_work(&likes, SIDE_A, a) || adds_work(&likes, SIDE_B, b))
+    if (total == 0 || adds_work(&likes, SIDE_A, a) || adds_work(&likes, SIDE_B, b))
         return true;
     for (size_t kind = 0; kind < a->kind_count; kind++)
         if (likes.of[kind] >= 0)
