@@ -10,7 +10,7 @@ enum work_kind {
     WORK_MEMSET,
     WORK_MIGRATION, /* of unified memory; not counted as a copy */
     WORK_GRAPH,     /* a CUDA graph traced as one unit, whose kernels are hidden */
-    WORK_LAYER,     /* a TensorRT layer; only in summaries */
+    WORK_LAYER,     /* a layer, node or operator; only in summaries */
 };
 
 enum copy_direction {
