@@ -79,3 +79,17 @@ bool is_own_code(const char *file, bool is_native)
     return file[0] && !is_generated(file) && !is_standard_library(file) &&
            !(is_native && is_system_library(file));
 }
+
+const char *code_package(const char *file, size_t *length)
+{
+    static const char *const marks[] = {"site-packages/", "dist-packages/", ".egg/"};
+    const char *name = NULL;
+    /* The last mark counts, since an egg lies within one of the others. */
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        for (const char *at = name ? name : file; (at = strstr(at, marks[i]));)
+            name = at += strlen(marks[i]);
+    if (!name)
+        name = is_standard_library(file) || text_starts_with(file, "<frozen ") ? "python" : "";
+    *length = strcspn(name, "/.");
+    return name;
+}

@@ -61,6 +61,11 @@ static bool measure_span(struct run *run, struct error *err)
         ok = time_span_check(run->pauses.items[i].start, run->pauses.items[i].end, err);
     for (size_t i = 0; ok && i < run->gaps.count; i++)
         ok = time_span_check(run->gaps.items[i].start, run->gaps.items[i].end, err);
+    for (size_t i = 0; ok && i < run->host_samples.count; i++) {
+        const struct host_sample *sample = &run->host_samples.items[i];
+        ok = time_span_check(sample->time, sample->time, err) &&
+             time_span_check(0, sample->duration, err);
+    }
     if (run->start > run->end)
         run->start = run->end = 0;
     return ok;
@@ -94,7 +99,8 @@ bool run_finish(struct run *run, struct error *err)
     if (run->ranges.count >= NO_ID)
         return FAIL(err, "too many ranges");
     SORT(&run->ranges, compare_ranges);
-    /* These three begin with their time. */
+    /* These begin with their time. */
+    SORT(&run->host_samples, array_compare_int64);
     SORT(&run->allocations, array_compare_int64);
     SORT(&run->pauses, array_compare_int64);
     SORT(&run->gaps, array_compare_int64);

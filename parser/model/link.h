@@ -4,7 +4,7 @@
 
 #include "parser/model/run.h"
 
-/* Ties GPU work and call sites to their calls, by process and correlation ID. */
+/* Ties GPU work and stacks to their calls, by process and correlation ID. */
 MUST_CHECK bool link_correlations(struct run *run, struct error *err);
 
 /* Gives each range its parent, and each call the innermost range around it. */

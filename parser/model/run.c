@@ -31,6 +31,7 @@ void run_free(struct run *run)
     interner_free(&run->works);
     interner_free(&run->streams);
     interner_free(&run->threads);
+    interner_free(&run->frames);
     interner_free(&run->sites);
     interner_free(&run->apis);
     ARRAY_FREE(&run->api_kinds);
@@ -40,6 +41,8 @@ void run_free(struct run *run)
     api_calls_free(&run->calls);
     ARRAY_FREE(&run->ranges);
     ARRAY_FREE(&run->site_marks);
+    ARRAY_FREE(&run->stack_marks);
+    ARRAY_FREE(&run->host_samples);
     ARRAY_FREE(&run->allocations);
     ARRAY_FREE(&run->pauses);
     ARRAY_FREE(&run->gaps);
@@ -102,6 +105,11 @@ bool run_intern_stream(struct run *run, struct stream stream, uint32_t *id, stru
 bool run_intern_thread(struct run *run, struct thread thread, uint32_t *id, struct error *err)
 {
     return interner_add(&run->threads, &thread, sizeof thread, id, err);
+}
+
+bool run_intern_frame(struct run *run, struct frame frame, uint32_t *id, struct error *err)
+{
+    return interner_add(&run->frames, &frame, sizeof frame, id, err);
 }
 
 bool run_intern_site(struct run *run, struct site site, uint32_t *id, struct error *err)

@@ -53,6 +53,17 @@ struct thread {
     uint32_t number; /* the thread ID, cut to 32 bits */
 };
 
+/* A function in a stack. With its callers it is a whole stack, so frames form a tree. */
+struct frame {
+    uint32_t file;     /* a string: the source file, or for native code the library */
+    uint32_t function; /* a string; mangled for native code, and "" where that has no symbol */
+    uint32_t line;     /* 0 for native code */
+    uint32_t caller;   /* a frame with a lower ID, or NO_ID */
+    uint32_t module;   /* a string: on a `forward` frame, the class of its nn.Module; else 0 */
+    uint32_t package;  /* a string: as code_package gives it; 0 for code that is in none */
+    uint32_t is_own;   /* whether it is the user's own code; this wide to leave no padding */
+};
+
 /* Where a call came from: the innermost frame that is the user's own, else the innermost of all. */
 struct site {
     uint32_t file;     /* a string: the source file, or for native code the library */
@@ -86,6 +97,7 @@ struct run {
     struct interner works;
     struct interner streams;
     struct interner threads;
+    struct interner frames;
     struct interner sites;
     struct interner apis;     /* names of API calls, without version suffixes */
     ARRAY(uint8_t) api_kinds; /* enum api_kind, for each of those */
@@ -96,6 +108,8 @@ struct run {
     struct api_calls calls;
     ARRAY(struct range) ranges;
     ARRAY(struct site_mark) site_marks;
+    ARRAY(struct stack_mark) stack_marks;
+    ARRAY(struct host_sample) host_samples;
     ARRAY(struct allocation) allocations;
     ARRAY(struct pause) pauses;
     ARRAY(struct gap) gaps;
@@ -111,7 +125,7 @@ struct run {
 MUST_CHECK struct run *run_new(const char *name, const char *format, struct error *err);
 void run_free(struct run *run);
 
-/* Sorts events by start, links work to calls and calls to ranges and sites, and derives facts. */
+/* Sorts events by start, links work to calls and calls to ranges and stacks, and derives facts. */
 MUST_CHECK bool run_finish(struct run *run, struct error *err);
 
 /* Names end at their first NUL. */
@@ -126,6 +140,9 @@ MUST_CHECK bool run_intern_stream(struct run *run, struct stream stream, uint32_
                                   struct error *err);
 MUST_CHECK bool run_intern_thread(struct run *run, struct thread thread, uint32_t *id,
                                   struct error *err);
+/* Its caller must be interned already. */
+MUST_CHECK bool run_intern_frame(struct run *run, struct frame frame, uint32_t *id,
+                                 struct error *err);
 MUST_CHECK bool run_intern_site(struct run *run, struct site site, uint32_t *id, struct error *err);
 
 /* Replaces any earlier value of the key. */
@@ -160,6 +177,11 @@ static inline const struct stream *run_stream(const struct run *run, uint32_t id
 static inline const struct thread *run_thread(const struct run *run, uint32_t id)
 {
     return interner_key(&run->threads, id);
+}
+
+static inline const struct frame *run_frame(const struct run *run, uint32_t id)
+{
+    return interner_key(&run->frames, id);
 }
 
 static inline const struct site *run_site(const struct run *run, uint32_t id)

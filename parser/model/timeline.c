@@ -127,6 +127,7 @@ void gpu_ops_free(struct gpu_ops *ops)
 void api_calls_free(struct api_calls *calls)
 {
     free_columns(columns_of_calls(calls));
+    free(calls->frame);
     free(calls->site);
     free(calls->range);
     *calls = (struct api_calls){0};

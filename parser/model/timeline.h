@@ -6,6 +6,7 @@
 #define PARSER_MODEL_TIMELINE_H
 
 #include "common/interner.h"
+#include "common/thread_state.h"
 
 /* Times lie within this of 0, and durations add up to less than the next, so sums cannot overflow.
  */
@@ -43,7 +44,8 @@ struct api_calls {
     uint32_t *api;
     uint32_t *thread;
     uint32_t *correlation;
-    /* run_finish makes these two, and leaves each NULL where the run has nothing to put in it. */
+    /* run_finish makes these, and leaves each NULL where the run has nothing to put in it. */
+    uint32_t *frame; /* the innermost of the call's stack; NO_ID where not sampled */
     uint32_t *site;  /* NO_ID where not sampled */
     uint32_t *range; /* the innermost range open on the call's thread, or NO_ID */
 };
@@ -66,6 +68,28 @@ struct site_mark {
     uint32_t process;
     uint32_t correlation;
     uint32_t site;
+};
+
+/* Ties a stack to the call with that correlation ID. run_finish uses these up. */
+struct stack_mark {
+    int64_t time; /* from the call's start until its ID is used again */
+    uint32_t process;
+    uint32_t correlation;
+    uint32_t frame; /* the innermost */
+};
+
+/*
+ * What a thread of the program was doing at `time`. It stands for the `duration` from then until
+ * the thread's next reading. While a thread does not run at all, its readings join into one sample.
+ */
+struct host_sample {
+    int64_t time, duration;
+    uint32_t readings; /* 1, or how many were joined */
+    uint32_t thread;
+    uint32_t frame;   /* the innermost; NO_ID where the stack is unknown */
+    uint8_t state;    /* enum thread_state */
+    uint8_t activity; /* enum thread_activity */
+    bool is_worker;   /* the thread is of a child process, read while this one waited for it */
 };
 
 struct allocation {

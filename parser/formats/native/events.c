@@ -23,11 +23,6 @@ struct string_ids {
     uint32_t string, api;
 };
 
-struct frame_choice {
-    uint32_t site;
-    bool is_own; /* the site is the user's: this frame, or one further out */
-};
-
 struct import {
     struct image *image;
     struct run *run;
@@ -35,7 +30,7 @@ struct import {
     uint32_t sequence;
     struct string_ids *strings;
     uint32_t *works; /* NO_ID for a kind that is not known */
-    struct frame_choice *frames;
+    uint32_t *frames;
     /* The last of each, since neighbouring rows mostly share them. */
     uint32_t thread, thread_number;
     uint32_t stream, stream_number, device_number;
@@ -215,28 +210,30 @@ static bool add_range(struct import *import, const struct range_row *row, struct
     return ARRAY_PUSH(&import->run->ranges, err, range);
 }
 
-/* Settles which site a stack gets if this is its innermost frame. Its caller is settled already. */
 static bool add_frame(struct import *import, const struct frame_row *row, struct error *err)
 {
     const struct frame_row *first = trace_rows(&import->chunk->tables, TABLE_FRAMES);
-    struct frame_choice *choice = &import->frames[row - first];
     const char *file = import->chunk->strings.items[row->file];
-    choice->is_own = strnlen(file, PATH_MAX) < PATH_MAX && is_own_code(file, row->line == 0);
-    if (!choice->is_own && row->caller > 0 && import->frames[row->caller - 1].is_own) {
-        *choice = import->frames[row->caller - 1];
-        return true;
-    }
-    struct site site = {.line = row->line};
-    return string_id(import, row->file, &site.file, err) &&
-           string_id(import, row->function, &site.function, err) &&
-           run_intern_site(import->run, site, &choice->site, err);
+    if (strnlen(file, PATH_MAX) == PATH_MAX)
+        file = "";
+    struct frame frame = {
+        .line = row->line,
+        .caller = row->caller > 0 ? import->frames[row->caller - 1] : NO_ID,
+        .is_own = is_own_code(file, row->line == 0),
+    };
+    size_t length;
+    const char *package = code_package(file, &length);
+    return string_id(import, row->file, &frame.file, err) &&
+           string_id(import, row->function, &frame.function, err) &&
+           run_intern_string(import->run, package, length, &frame.package, err) &&
+           run_intern_frame(import->run, frame, &import->frames[row - first], err);
 }
 
 static bool add_site(struct import *import, const struct site_row *row, struct error *err)
 {
-    struct site_mark mark = {import->image->process, row->correlation,
-                             import->frames[row->frame].site};
-    return ARRAY_PUSH(&import->run->site_marks, err, mark);
+    struct stack_mark mark = {event_clock_now(&import->image->clock), import->image->process,
+                              row->correlation, import->frames[row->frame]};
+    return ARRAY_PUSH(&import->run->stack_marks, err, mark);
 }
 
 static bool add_allocation(struct import *import, const struct allocation_row *row,

@@ -299,6 +299,15 @@ static void test_the_site_is_the_innermost_frame_of_the_users_own(void **state)
     assert_int_equal(run_site(run, run->calls.site[0])->line, 12);
     assert_int_equal(run_site(run, run->calls.site[1])->line, 440);
     assert_int_equal(run->calls.site[2], NO_ID);
+
+    static const char *const packages[] = {"torch", "python", "", ""};
+    uint32_t id = run->calls.frame[0];
+    for (size_t i = 0; i < COUNT_OF(stack); i++, id = run_frame(run, id)->caller) {
+        assert_int_equal(run_frame(run, id)->line, stack[i].line);
+        assert_int_equal(run_frame(run, id)->is_own, i >= 2);
+        assert_string_equal(run_string(run, run_frame(run, id)->package), packages[i]);
+    }
+    assert_int_equal(id, NO_ID);
 }
 
 static void test_own_code_is_told_from_libraries(void **state)
