@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "parser/model/stacks.h"
 #include "parser/model/totals.h"
 
 /* For each ID in `from`, the ID in `into`. */
 struct translation {
     struct run *into;
     const struct run *from;
-    uint32_t *strings, *works, *apis, *streams, *threads, *sites;
+    uint32_t *strings, *works, *apis, *streams, *threads;
     uint32_t first_process, first_device;
     int64_t shift; /* between the two clocks */
     struct arena arena;
@@ -47,8 +48,7 @@ static bool translate_places(struct translation *to, struct error *err)
     const struct run *from = to->from;
     to->streams = new_map(to, &from->streams, err);
     to->threads = new_map(to, &from->threads, err);
-    to->sites = new_map(to, &from->sites, err);
-    bool ok = to->streams && to->threads && to->sites;
+    bool ok = to->streams && to->threads;
     for (uint32_t id = 0; ok && id < interner_count(&from->streams); id++) {
         struct stream stream = *run_stream(from, id);
         stream.process += to->first_process;
@@ -59,12 +59,6 @@ static bool translate_places(struct translation *to, struct error *err)
         struct thread thread = *run_thread(from, id);
         thread.process += to->first_process;
         ok = run_intern_thread(to->into, thread, &to->threads[id], err);
-    }
-    for (uint32_t id = 0; ok && id < interner_count(&from->sites); id++) {
-        struct site site = *run_site(from, id);
-        site.file = to->strings[site.file];
-        site.function = to->strings[site.function];
-        ok = run_intern_site(to->into, site, &to->sites[id], err);
     }
     return ok;
 }
@@ -140,12 +134,6 @@ static bool copy_context(struct translation *to, struct error *err)
         range.thread = to->threads[range.thread];
         ok = ARRAY_PUSH(&to->into->ranges, err, range);
     }
-    for (size_t i = 0; ok && i < from->site_marks.count; i++) {
-        struct site_mark mark = from->site_marks.items[i];
-        mark.process += to->first_process;
-        mark.site = to->sites[mark.site];
-        ok = ARRAY_PUSH(&to->into->site_marks, err, mark);
-    }
     for (size_t i = 0; ok && i < from->allocations.count; i++) {
         struct allocation allocation = from->allocations.items[i];
         allocation.time = shifted(to, allocation.time);
@@ -195,7 +183,11 @@ bool merge_processes(struct run *into, const struct run *from, struct error *err
     run_add_losses(into, from->dropped_records, from->untimed_records);
     bool ok = translate_names(&to, err) && translate_places(&to, err) && copy_processes(&to, err) &&
               copy_devices(&to, err) && copy_ops(&to, err) && copy_calls(&to, err) &&
-              copy_context(&to, err) && copy_interruptions(&to, err);
+              copy_context(&to, err) && copy_interruptions(&to, err) &&
+              stacks_copy(into, from,
+                          (struct stack_translation){to.strings, to.threads, to.streams,
+                                                     to.first_process, to.shift},
+                          err);
     arena_free(&to.arena);
     return ok;
 }

@@ -34,11 +34,12 @@ struct kineto_event {
     struct launch_shape shape;
 };
 
-/* A stretch of a thread's time in one Python function. */
+/* A stretch of a thread's time in one Python function or nn.Module. */
 struct python_frame {
     int64_t start, end;
     uint32_t thread;
-    uint32_t site;
+    uint32_t function; /* an ID into the importer's functions */
+    uint32_t order;    /* of arrival, which nests the frames of one call_stack */
 };
 
 /* What an operator or a call says of its thread. */
@@ -55,6 +56,7 @@ struct kineto {
     struct interner device_numbers; /* in the order of the run's devices */
     ARRAY(struct external_link) operator_links, call_links;
     ARRAY(struct python_frame) frames;
+    struct interner functions; /* each a struct frame, whose caller is NO_ID where a stack begins */
 };
 
 MUST_CHECK bool kineto_add_event(struct kineto *kineto, const struct kineto_event *event,
@@ -65,10 +67,10 @@ MUST_CHECK struct device *kineto_device(struct kineto *kineto, int64_t number, s
 MUST_CHECK bool kineto_conclude(struct kineto *kineto, struct error *err);
 void kineto_free(struct kineto *kineto);
 
-/* Takes "file(line): function", or several of them as in call_stack. */
-MUST_CHECK bool kineto_add_frame(struct kineto *kineto, const char *frames,
-                                 struct python_frame span, struct error *err);
-/* Gives each call the site of the frames around it. */
-MUST_CHECK bool kineto_mark_sites(struct kineto *kineto, struct error *err);
+/* Takes "file(line): function", or a whole stack of them as in call_stack. */
+MUST_CHECK bool kineto_add_frames(struct kineto *kineto, const char *frames, bool is_whole_stack,
+                                  struct python_frame span, struct error *err);
+/* Gives each call the stack of the frames around it. */
+MUST_CHECK bool kineto_mark_stacks(struct kineto *kineto, struct error *err);
 
 #endif

@@ -114,7 +114,7 @@ bool kineto_conclude(struct kineto *kineto, struct error *err)
                   "give the folder of originals instead"))
         return false;
     return describe_capture(kineto, err) && join_threads(kineto, err) &&
-           kineto_mark_sites(kineto, err) && drop_idle_devices(run, err) &&
+           kineto_mark_stacks(kineto, err) && drop_idle_devices(run, err) &&
            events_infer_allocations(run, err) && (!run->cut_short || mark_lost_tail(run, err));
 }
 
@@ -124,4 +124,5 @@ void kineto_free(struct kineto *kineto)
     ARRAY_FREE(&kineto->operator_links);
     ARRAY_FREE(&kineto->call_links);
     ARRAY_FREE(&kineto->frames);
+    interner_free(&kineto->functions);
 }

@@ -124,7 +124,7 @@ static bool add_range(struct kineto *kineto, const struct kineto_event *event,
     struct python_frame span = {.start = event->start, .end = event->end, .thread = link.thread};
     return events_intern_name(run, event->name, event->name_length, &range.name, err) &&
            ARRAY_PUSH(&run->ranges, err, range) && ARRAY_PUSH(&kineto->operator_links, err, link) &&
-           kineto_add_frame(kineto, event->call_stack, span, err);
+           kineto_add_frames(kineto, event->call_stack, true, span, err);
 }
 
 static bool add_host_event(struct kineto *kineto, const struct kineto_event *event,
@@ -136,9 +136,9 @@ static bool add_host_event(struct kineto *kineto, const struct kineto_event *eve
         return false;
     if (event->category == CATEGORY_CALL)
         return add_call(kineto, event, link, err);
+    struct python_frame span = {.start = link.start, .end = link.end, .thread = link.thread};
     if (event->category == CATEGORY_PYTHON)
-        return kineto_add_frame(kineto, event->name,
-                                (struct python_frame){link.start, link.end, link.thread, 0}, err);
+        return kineto_add_frames(kineto, event->name, false, span, err);
     return add_range(kineto, event, link, err);
 }
 

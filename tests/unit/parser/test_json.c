@@ -107,6 +107,10 @@ static void a_new_trace_gives_its_host_side(void **state)
     assert_int_equal(run->ranges.count, 2);
     assert_string_equal(run_string(run, site_of(run, 0)->file), "infer.py");
     assert_string_equal(run_string(run, site_of(run, 0)->function), "step");
+    const struct frame *forward = run_frame(run, run->calls.frame[run->ops.call[0]]);
+    assert_string_equal(run_string(run, forward->module), "Linear");
+    assert_string_equal(run_string(run, forward->package), "torch");
+    assert_true(!forward->is_own && run_frame(run, forward->caller)->is_own);
     assert_string_equal(run_string(run, site_of(run, 1)->file), "torch/cuda/memory.py");
     assert_int_equal(run->pauses.items[0].kind, PAUSE_LOADING);
     assert_int_equal(run->allocations.items[0].memory, MEMORY_PINNED);
