@@ -202,21 +202,29 @@ void trace_add_pause(struct trace_encoder *encoder, int64_t start, int64_t end,
         add_row(encoder, TABLE_PAUSES, &(struct pause_row){start, end - start, kind});
 }
 
+uint32_t trace_add_frame(struct trace_encoder *encoder, const struct trace_frame *frame,
+                         uint32_t caller)
+{
+    struct frame_row row = {.line = frame->line, .caller = caller};
+    row.file = add_text(encoder, frame->file);
+    row.function = add_text(encoder, frame->function);
+    uint32_t id = add_row_once(encoder, TABLE_FRAMES, &encoder->batch.frames, &row);
+    return id == NO_ID ? 0 : id + 1;
+}
+
+void trace_add_call_stack(struct trace_encoder *encoder, uint32_t correlation, uint32_t frame)
+{
+    if (frame > 0)
+        add_row(encoder, TABLE_SITES, &(struct site_row){correlation, frame - 1});
+}
+
 void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
                     const struct trace_frame *frames, size_t count)
 {
-    int64_t caller = 0;
-    for (size_t i = count < TRACE_MAX_FRAMES ? count : TRACE_MAX_FRAMES; i-- > 0;) {
-        struct frame_row row = {.line = frames[i].line, .caller = caller};
-        row.file = add_text(encoder, frames[i].file);
-        row.function = add_text(encoder, frames[i].function);
-        uint32_t id = add_row_once(encoder, TABLE_FRAMES, &encoder->batch.frames, &row);
-        if (id == NO_ID)
-            return;
-        caller = (int64_t)id + 1;
-    }
-    if (caller > 0)
-        add_row(encoder, TABLE_SITES, &(struct site_row){correlation, caller - 1});
+    uint32_t frame = 0;
+    for (size_t i = count < TRACE_MAX_FRAMES ? count : TRACE_MAX_FRAMES; i-- > 0;)
+        frame = trace_add_frame(encoder, &frames[i], frame);
+    trace_add_call_stack(encoder, correlation, frame);
 }
 
 void trace_add_gap(struct trace_encoder *encoder, int64_t start, int64_t end, const char *reason)

@@ -34,6 +34,14 @@ void trace_add_range(struct trace_encoder *encoder, const struct trace_range *ra
 void trace_add_allocation(struct trace_encoder *encoder, const struct trace_allocation *allocation);
 void trace_add_pause(struct trace_encoder *encoder, int64_t start, int64_t end,
                      enum trace_pause_kind kind);
+/*
+ * Stacks are added from the outermost frame, whose caller is 0. The result names the frame until
+ * the chunk is sealed, and is 0 where it found no room.
+ */
+uint32_t trace_add_frame(struct trace_encoder *encoder, const struct trace_frame *frame,
+                         uint32_t caller);
+/* `frame` is the innermost of the call with that ID. */
+void trace_add_call_stack(struct trace_encoder *encoder, uint32_t correlation, uint32_t frame);
 /* The stack of the call with that ID, innermost first. Frames past TRACE_MAX_FRAMES are cut. */
 void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
                     const struct trace_frame *frames, size_t count);
