@@ -8,6 +8,7 @@
 #include "tracer/base/thread.h"
 #include "tracer/cupti/calls.h"
 #include "tracer/output/journal.h"
+#include "tracer/session/sources.h"
 #include "tracer/sites/sites.h"
 
 static CUpti_SubscriberHandle subscriber;
@@ -79,10 +80,23 @@ static void leave(const struct call *call, const CUpti_CallbackData *data,
         journal_add(&event);
 }
 
+static void load_module(const CUpti_ResourceData *data)
+{
+    const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+    int saved_errno = errno;
+    if (is_active && module && module->pCubin)
+        sources_on_module(module->pCubin, module->cubinSize);
+    errno = saved_errno;
+}
+
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                         const void *callback_data)
 {
     (void)unused;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+        load_module(callback_data);
+        return;
+    }
     const CUpti_CallbackData *data = callback_data;
     const struct call *call = is_active ? calls_find(domain, id) : NULL;
     bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
@@ -134,6 +148,9 @@ void callbacks_begin(void)
 {
     is_active = true;
     calls_each(enable_if_needed);
+    if (sources_want_modules())
+        cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                             CUPTI_CBID_RESOURCE_MODULE_LOADED);
     callbacks_follow_sites();
 }
 

@@ -9,6 +9,7 @@
 #include "tracer/base/say.h"
 #include "tracer/output/buffers.h"
 #include "tracer/output/trace_file.h"
+#include "tracer/session/sources.h"
 
 /* With the flush period, the chunk period bounds what a killed process loses. */
 #define ROUND_PERIOD (100 * MILLISECOND)
@@ -84,7 +85,7 @@ static void write_chunk(bool is_last)
     add_losses(buffers_take_losses(), "the trace could not be written fast enough");
     machine_facts(writer.machine, add_fact, writer.encoder);
     if (admitted_from != NOT_YET && !writer.is_full)
-        writer.plan.on_chunk(writer.encoder);
+        sources_before_chunk(writer.encoder);
     if (!trace_encoder_seal(writer.encoder, trace_clocks_now(), is_last, &chunk, &err) ||
         !trace_file_append(&writer.file, chunk, &err))
         give_up(&err);
@@ -114,6 +115,7 @@ static void add_op(const struct event *event)
     if (writer.first_device == 0 && op->device < MAX_DEVICES)
         writer.first_device = op->device + 1;
     trace_add_op(writer.encoder, op);
+    sources_on_op(writer.encoder, op);
 }
 
 static void add_device(const struct device_event *device)
@@ -220,7 +222,7 @@ static void do_round(void)
     if (admitted_from == NOT_YET || has_given_up)
         return;
     name_gpu();
-    writer.plan.on_round(writer.encoder);
+    sources_drain(writer.encoder);
     if (now >= writer.next_sample) {
         struct reading reading = machine_read(writer.machine);
         trace_add_sample(writer.encoder, clock_event_now(), &reading);

@@ -12,9 +12,6 @@ struct writer_plan {
     struct trace_origin origin;
     struct trace_process process;
     struct machine_options machine;
-    /* Called on the writer's thread, for what is not an event. */
-    void (*on_round)(struct trace_encoder *encoder); /* ten times a second */
-    void (*on_chunk)(struct trace_encoder *encoder); /* before each chunk is sealed */
 };
 
 MUST_CHECK bool writer_start(const struct writer_plan *plan, struct error *err);

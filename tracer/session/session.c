@@ -11,6 +11,7 @@
 #include "tracer/output/journal.h"
 #include "tracer/output/writer.h"
 #include "tracer/session/setup.h"
+#include "tracer/session/sources.h"
 
 #define TICK (100 * MILLISECOND)
 #define FLUSH_PERIOD (300 * MILLISECOND)
@@ -22,6 +23,7 @@ static struct {
     struct setup setup;
     void (*on_tick)(void);
     bool is_open; /* the window */
+    bool has_sources;
     bool knows_runtime;
     int64_t window_closes, next_flush;
     int64_t yielded_at; /* where the next gap begins, on the event clock; 0 if CUPTI is ours */
@@ -69,6 +71,9 @@ static void open_window(int64_t admit_from)
         journal_warn(RECORDING_FAILED "%s", err.message);
         detach();
     }
+    session.has_sources = session.setup.is_attached;
+    if (session.has_sources)
+        sources_begin();
     if (session.setup.options.duration_ns)
         session.window_closes = clock_steady() + session.setup.options.duration_ns;
 }
@@ -165,6 +170,8 @@ static void *control(void *unused)
     }
     /* An ending process is spared all but the flush: CUDA may already be coming down. */
     bool lives_on = !asked[SESSION_END];
+    if (session.has_sources)
+        sources_end();
     if (lives_on)
         detach();
     callbacks_mute();

@@ -11,11 +11,10 @@
 #include "tracer/base/say.h"
 #include "tracer/cupti/capture.h"
 #include "tracer/cupti/lending.h"
-#include "tracer/nvtx/ranges.h"
 #include "tracer/output/journal.h"
 #include "tracer/output/writer.h"
 #include "tracer/session/identity.h"
-#include "tracer/sites/sites.h"
+#include "tracer/session/sources.h"
 
 static const char *variable(const char *name)
 {
@@ -49,9 +48,7 @@ static void describe_capture(const struct recording_options *options)
                      capture_has_whole_graphs() ? ", whole graphs" : "");
     if (options->whole_graphs && !capture_has_whole_graphs())
         journal_warn("--graphs whole needs CUPTI 11.8 or later; graphs are traced by node");
-    const char *notice = sites_start(!options->no_python, options->anonymous);
-    if (notice)
-        say("%s", notice);
+    sources_prepare(options);
 }
 
 /* The reason can quote a library's path, of which an anonymous trace keeps only the name. */
@@ -126,7 +123,7 @@ static unsigned holdings(const struct setup *setup)
 
 bool setup_run(bool cupti_is_taken, struct setup *setup, struct error *err)
 {
-    struct writer_plan plan = {.on_round = sites_drain, .on_chunk = ranges_add_open};
+    struct writer_plan plan = {0};
     if (!locate(&plan, err))
         return false;
     journal_set_open(true);

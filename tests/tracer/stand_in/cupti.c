@@ -14,7 +14,7 @@
 #include "tests/tracer/stand_in/activity.h"
 #include "tests/tracer/stand_in/stand_in.h"
 
-enum { DOMAINS = 3, ID_LIMIT = 1024, MULTIPLE_SUBSCRIBERS = 39 };
+enum { DOMAINS = 4, ID_LIMIT = 1024, MULTIPLE_SUBSCRIBERS = 39 };
 
 #define DRIVER(name) [CUPTI_DRIVER_TRACE_CBID_##name] = #name
 #define RUNTIME(name) [CUPTI_RUNTIME_TRACE_CBID_##name] = #name

@@ -1,0 +1,71 @@
+#include "tracer/session/sources.h"
+
+#include "common/array.h"
+#include "tracer/base/say.h"
+#include "tracer/nvtx/ranges.h"
+#include "tracer/sites/sites.h"
+
+static void prepare_sites(const struct recording_options *options)
+{
+    const char *notice = sites_start(!options->no_python, options->anonymous);
+    if (notice)
+        say("%s", notice);
+}
+
+static const struct source sources[] = {
+    {.prepare = prepare_sites, .drain = sites_drain},
+    {.before_chunk = ranges_add_open},
+};
+
+#define EACH(member, ...)                                                                          \
+    for (size_t i = 0; i < COUNT_OF(sources); i++)                                                 \
+        if (sources[i].member)                                                                     \
+    sources[i].member(__VA_ARGS__)
+
+void sources_prepare(const struct recording_options *options)
+{
+    EACH(prepare, options);
+}
+
+void sources_begin(void)
+{
+    EACH(begin, );
+}
+
+void sources_end(void)
+{
+    EACH(end, );
+}
+
+void sources_drain(struct trace_encoder *encoder)
+{
+    EACH(drain, encoder);
+}
+
+void sources_before_chunk(struct trace_encoder *encoder)
+{
+    EACH(before_chunk, encoder);
+}
+
+void sources_on_op(struct trace_encoder *encoder, const struct trace_op *op)
+{
+    EACH(on_op, encoder, op);
+}
+
+void sources_restate(struct trace_encoder *encoder)
+{
+    EACH(restate, encoder);
+}
+
+void sources_on_module(const void *cubin, size_t size)
+{
+    EACH(on_module, cubin, size);
+}
+
+bool sources_want_modules(void)
+{
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i].on_module)
+            return true;
+    return false;
+}
