@@ -249,6 +249,32 @@ void trace_add_sample(struct trace_encoder *encoder, int64_t time, const struct 
                     &(struct sample_row){time, gauge, reading->values[gauge]});
 }
 
+void trace_add_code(struct trace_encoder *encoder, const char *name, const struct code_facts *code)
+{
+    add_row(encoder, TABLE_CODES,
+            &(struct code_row){add_text(encoder, name), (int64_t)code->hash, code->bytes,
+                               code->registers, code->register_cap, code->frame_bytes, code->spills,
+                               code->sm, code->ptx_sm, code->toolkit, code->origin});
+}
+
+void trace_add_operand(struct trace_encoder *encoder, const struct trace_operand *operand)
+{
+    struct operand_row row = {.correlation = operand->correlation, .position = operand->position};
+    row.operator_name = add_text(encoder, operand->operator_name);
+    row.type = add_text(encoder, operand->type);
+    row.sizes = add_text(encoder, operand->sizes);
+    row.strides = add_text(encoder, operand->strides);
+    add_row(encoder, TABLE_OPERANDS, &row);
+}
+
+void trace_add_count(struct trace_encoder *encoder, const struct trace_count *count)
+{
+    if (check_times(encoder, count->start, count->end))
+        add_row(encoder, TABLE_COUNTS,
+                &(struct count_row){count->start, count->end - count->start, count->device,
+                                    count->counter, count->value, count->peak});
+}
+
 void trace_add_device(struct trace_encoder *encoder, const struct trace_device *device)
 {
     add_row(encoder, TABLE_DEVICES,

@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "common/gauge.h"
+#include "common/trace/kernel_records.h"
 #include "common/trace/records.h"
 
 enum { TRACE_MAX_FRAMES = 64 };
@@ -50,6 +51,10 @@ void trace_add_gap(struct trace_encoder *encoder, int64_t start, int64_t end, co
 /* Adds to the counts of records that the encoder never saw. */
 void trace_add_losses(struct trace_encoder *encoder, uint64_t dropped, uint64_t untimed);
 void trace_add_sample(struct trace_encoder *encoder, int64_t time, const struct reading *reading);
+void trace_add_code(struct trace_encoder *encoder, const char *name, const struct code_facts *code);
+/* The operands of one launch must come together, and in one chunk. */
+void trace_add_operand(struct trace_encoder *encoder, const struct trace_operand *operand);
+void trace_add_count(struct trace_encoder *encoder, const struct trace_count *count);
 /* Each of these is needed once. A later device or fact replaces one with its number or key. */
 void trace_add_device(struct trace_encoder *encoder, const struct trace_device *device);
 void trace_add_fact(struct trace_encoder *encoder, const char *key, const char *value);

@@ -22,6 +22,9 @@ static const struct {
     [TABLE_PAUSES] = {WIDTH(pause_row), COLUMN(pause_row, start)},
     [TABLE_GAPS] = {WIDTH(gap_row), COLUMN(gap_row, start)},
     [TABLE_SAMPLES] = {WIDTH(sample_row), COLUMN(sample_row, time)},
+    [TABLE_CODES] = {WIDTH(code_row), 0},
+    [TABLE_OPERANDS] = {WIDTH(operand_row), COLUMN(operand_row, correlation)},
+    [TABLE_COUNTS] = {WIDTH(count_row), COLUMN(count_row, start)},
 };
 
 enum { SLOT_COUNT = 1024 };

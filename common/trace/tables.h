@@ -27,6 +27,9 @@ enum trace_table_id {
     TABLE_PAUSES,
     TABLE_GAPS,
     TABLE_SAMPLES,
+    TABLE_CODES,
+    TABLE_OPERANDS,
+    TABLE_COUNTS,
     TABLE_COUNT,
 };
 
@@ -90,6 +93,19 @@ struct gap_row {
 
 struct sample_row {
     int64_t time, gauge, value;
+};
+
+struct code_row {
+    int64_t name, hash, bytes, registers, register_cap, frame_bytes, spills;
+    int64_t sm, ptx_sm, toolkit, origin;
+};
+
+struct operand_row {
+    int64_t correlation, operator_name, position, type, sizes, strides;
+};
+
+struct count_row {
+    int64_t start, duration, device, counter, value, peak;
 };
 
 /* All zeroes is empty. A table's cells are its rows, one after another. */

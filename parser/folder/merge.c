@@ -181,13 +181,18 @@ bool merge_processes(struct run *into, const struct run *from, struct error *err
         into->holds = into->ops.count > 0 ? into->holds & from->holds : from->holds;
     into->cut_short |= from->cut_short;
     run_add_losses(into, from->dropped_records, from->untimed_records);
-    bool ok = translate_names(&to, err) && translate_places(&to, err) && copy_processes(&to, err) &&
-              copy_devices(&to, err) && copy_ops(&to, err) && copy_calls(&to, err) &&
-              copy_context(&to, err) && copy_interruptions(&to, err) &&
-              stacks_copy(into, from,
-                          (struct stack_translation){to.strings, to.threads, to.streams,
-                                                     to.first_process, to.shift},
-                          err);
+    bool ok =
+        translate_names(&to, err) && translate_places(&to, err) && copy_processes(&to, err) &&
+        copy_devices(&to, err) && copy_ops(&to, err) && copy_calls(&to, err) &&
+        copy_context(&to, err) && copy_interruptions(&to, err) &&
+        stacks_copy(into, from,
+                    (struct stack_translation){to.strings, to.threads, to.streams, to.first_process,
+                                               to.shift},
+                    err) &&
+        kernel_details_copy(into, from,
+                            (struct kernel_translation){to.strings, to.works, to.first_process,
+                                                        to.first_device, to.shift},
+                            err);
     arena_free(&to.arena);
     return ok;
 }

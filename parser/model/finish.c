@@ -105,6 +105,7 @@ bool run_finish(struct run *run, struct error *err)
     SORT(&run->pauses, array_compare_int64);
     SORT(&run->gaps, array_compare_int64);
     return gpu_ops_sort(&run->ops, err) && api_calls_sort(&run->calls, err) &&
-           measure_span(run, err) && link_correlations(run, err) && link_ranges(run, err) &&
-           join_sizes(run, err) && derive_facts(run, err);
+           measure_span(run, err) && kernel_details_finish(run, err) &&
+           link_correlations(run, err) && link_ranges(run, err) && join_sizes(run, err) &&
+           derive_facts(run, err);
 }

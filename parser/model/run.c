@@ -46,6 +46,7 @@ void run_free(struct run *run)
     ARRAY_FREE(&run->allocations);
     ARRAY_FREE(&run->pauses);
     ARRAY_FREE(&run->gaps);
+    kernel_details_free(&run->kernels);
     ARRAY_FREE(&run->summary.work);
     ARRAY_FREE(&run->summary.sizes);
     ARRAY_FREE(&run->summary.apis);

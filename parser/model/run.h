@@ -9,6 +9,7 @@
 #include "common/api_kind.h"
 #include "common/gauge.h"
 #include "common/interner.h"
+#include "parser/model/kernels/details.h"
 #include "parser/model/summary.h"
 #include "parser/model/timeline.h"
 #include "parser/model/work.h"
@@ -114,6 +115,7 @@ struct run {
     ARRAY(struct pause) pauses;
     ARRAY(struct gap) gaps;
 
+    struct kernel_details kernels;
     struct summary summary;
     struct benchmark benchmark;
     ARRAY(struct sample) samples;

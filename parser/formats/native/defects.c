@@ -52,6 +52,13 @@ static const struct check {
     {TABLE_GAPS, AT(gap_row, start), IS_SPAN},
     {TABLE_GAPS, AT(gap_row, reason), IS_STRING},
     {TABLE_SAMPLES, AT(sample_row, time), IS_TIME},
+    {TABLE_CODES, AT(code_row, name), IS_STRING},
+    {TABLE_CODES, AT(code_row, spills), IS_SIZE_OR_UNKNOWN},
+    {TABLE_OPERANDS, AT(operand_row, operator_name), IS_STRING},
+    {TABLE_OPERANDS, AT(operand_row, type), IS_STRING},
+    {TABLE_OPERANDS, AT(operand_row, sizes), IS_STRING},
+    {TABLE_OPERANDS, AT(operand_row, strides), IS_STRING},
+    {TABLE_COUNTS, AT(count_row, start), IS_SPAN},
 };
 
 static bool is_below(int64_t value, uint64_t limit)

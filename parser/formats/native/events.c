@@ -56,7 +56,7 @@ static bool select_thread(struct import *import, uint32_t number, struct error *
 }
 
 /* Its description can come in a later chunk than its work, or be lost. */
-static bool device_index(struct image *image, uint32_t number, uint32_t *index, struct error *err)
+bool image_device(struct image *image, uint32_t number, uint32_t *index, struct error *err)
 {
     uint32_t id;
     if (!interner_add(&image->device_numbers, &number, sizeof number, &id, err))
@@ -78,7 +78,7 @@ static bool select_stream(struct import *import, uint32_t device, uint32_t numbe
     import->device_number = device;
     import->stream_number = number;
     struct stream stream = {.process = import->image->process, .number = number};
-    return device_index(import->image, device, &stream.device, err) &&
+    return image_device(import->image, device, &stream.device, err) &&
            run_intern_stream(import->run, stream, &import->stream, err);
 }
 
@@ -105,7 +105,7 @@ static bool add_device(struct import *import, const struct device_row *row, stru
     };
     uint32_t index;
     if (!string_id(import, row->name, &device.name, err) ||
-        !device_index(import->image, device.number, &index, err))
+        !image_device(import->image, device.number, &index, err))
         return false;
     import->run->devices.items[index] = device;
     return true;
@@ -330,7 +330,7 @@ bool image_add_events(struct image *image, const struct unpacker *chunk, uint32_
          add_works(&import, err) && add_ops(&import, err) && add_calls(&import, err) &&
          add_ranges(&import, err) && add_frames(&import, err) && add_sites(&import, err) &&
          add_allocations(&import, err) && add_pauses(&import, err) && add_gaps(&import, err) &&
-         add_samples(&import, err);
+         add_samples(&import, err) && image_add_kernel_details(image, chunk, err);
     free(import.strings);
     free(import.works);
     free(import.frames);

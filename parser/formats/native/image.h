@@ -52,6 +52,13 @@ struct image {
 MUST_CHECK bool image_add_events(struct image *image, const struct unpacker *chunk,
                                  uint32_t sequence, struct error *err);
 
+/* The index into the run's devices of the one with that number, which is added if it is new. */
+MUST_CHECK bool image_device(struct image *image, uint32_t number, uint32_t *index,
+                             struct error *err);
+/* kernel_details.c: adds a sound chunk's codes, operands and counts. */
+MUST_CHECK bool image_add_kernel_details(struct image *image, const struct unpacker *chunk,
+                                         struct error *err);
+
 /* `anchor` is as in struct event_clock. */
 MUST_CHECK bool image_begin(struct image *image, struct run *run, int64_t anchor,
                             const struct trace_header *header, const struct unpacker *chunk,
