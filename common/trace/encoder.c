@@ -205,9 +205,11 @@ void trace_add_pause(struct trace_encoder *encoder, int64_t start, int64_t end,
 uint32_t trace_add_frame(struct trace_encoder *encoder, const struct trace_frame *frame,
                          uint32_t caller)
 {
-    struct frame_row row = {.line = frame->line, .caller = caller};
+    struct frame_row row = {.line = frame->line, .caller = caller, .owner = frame->owner};
     row.file = add_text(encoder, frame->file);
     row.function = add_text(encoder, frame->function);
+    row.module = add_text(encoder, frame->module);
+    row.package = add_text(encoder, frame->package);
     uint32_t id = add_row_once(encoder, TABLE_FRAMES, &encoder->batch.frames, &row);
     return id == NO_ID ? 0 : id + 1;
 }
@@ -216,6 +218,16 @@ void trace_add_call_stack(struct trace_encoder *encoder, uint32_t correlation, u
 {
     if (frame > 0)
         add_row(encoder, TABLE_SITES, &(struct site_row){correlation, frame - 1});
+}
+
+void trace_add_reading(struct trace_encoder *encoder, const struct trace_reading *reading,
+                       uint32_t frame)
+{
+    if (reading->time > 0 && reading->duration >= 0)
+        add_row(encoder, TABLE_READINGS,
+                &(struct reading_row){reading->time, reading->duration, reading->count,
+                                      reading->thread, frame, reading->state, reading->activity,
+                                      reading->is_worker});
 }
 
 void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
@@ -348,6 +360,7 @@ bool trace_encoder_seal(struct trace_encoder *encoder, struct trace_clocks now, 
     sort_by_start(&encoder->tables, TABLE_OPS);
     sort_by_start(&encoder->tables, TABLE_CALLS);
     sort_by_start(&encoder->tables, TABLE_RANGES);
+    sort_by_start(&encoder->tables, TABLE_READINGS);
     encoder->process.name = add_text(encoder, encoder->name);
     encoder->process.host = add_text(encoder, encoder->host);
     struct trace_header header = {

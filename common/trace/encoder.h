@@ -43,6 +43,9 @@ uint32_t trace_add_frame(struct trace_encoder *encoder, const struct trace_frame
                          uint32_t caller);
 /* `frame` is the innermost of the call with that ID. */
 void trace_add_call_stack(struct trace_encoder *encoder, uint32_t correlation, uint32_t frame);
+/* `frame` is the innermost of the thread's stack, or 0. */
+void trace_add_reading(struct trace_encoder *encoder, const struct trace_reading *reading,
+                       uint32_t frame);
 /* The stack of the call with that ID, innermost first. Frames past TRACE_MAX_FRAMES are cut. */
 void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
                     const struct trace_frame *frames, size_t count);

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/thread_state.h"
+
 /* Whose chunks these are. */
 struct trace_origin {
     uint64_t run;   /* the same in every process of one run */
@@ -110,10 +112,26 @@ struct trace_range {
     bool is_open;
 };
 
+/* Whose code a frame runs. A trace says so only where the file's path cannot. */
+enum trace_owner { TRACE_OWNER_BY_PATH, TRACE_OWNER_USER, TRACE_OWNER_LIBRARY };
+
 struct trace_frame {
     const char *file; /* the source file, or for native code the library */
     const char *function;
     uint32_t line; /* 0 for native code */
+    enum trace_owner owner;
+    const char *module;  /* on the `forward` of an nn.Module, its class */
+    const char *package; /* by the name that imports it; goes with `owner` */
+};
+
+/* What a thread of the program was doing, from `time` until its next reading. */
+struct trace_reading {
+    int64_t time, duration;
+    uint32_t count; /* of the equal readings that this one stands for */
+    uint32_t thread;
+    enum thread_state state;
+    enum thread_activity activity;
+    bool is_worker; /* the thread is of a child process, read while this one waited for it */
 };
 
 struct trace_allocation {

@@ -25,6 +25,8 @@ static const struct {
     [TABLE_CODES] = {WIDTH(code_row), 0},
     [TABLE_OPERANDS] = {WIDTH(operand_row), COLUMN(operand_row, correlation)},
     [TABLE_COUNTS] = {WIDTH(count_row), COLUMN(count_row, start)},
+    [TABLE_READINGS] = {WIDTH(reading_row),
+                        COLUMN(reading_row, time) | COLUMN(reading_row, thread)},
 };
 
 enum { SLOT_COUNT = 1024 };

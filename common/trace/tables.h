@@ -30,6 +30,7 @@ enum trace_table_id {
     TABLE_CODES,
     TABLE_OPERANDS,
     TABLE_COUNTS,
+    TABLE_READINGS,
     TABLE_COUNT,
 };
 
@@ -73,6 +74,7 @@ struct range_row {
 struct frame_row {
     int64_t file, function, line;
     int64_t caller; /* an earlier row, counted from 1; 0 for the outermost */
+    int64_t module, package, owner;
 };
 
 struct site_row {
@@ -106,6 +108,12 @@ struct operand_row {
 
 struct count_row {
     int64_t start, duration, device, counter, value, peak;
+};
+
+struct reading_row {
+    int64_t time, duration, count, thread;
+    int64_t frame; /* the innermost, counted from 1; 0 where the stack is unknown */
+    int64_t state, activity, is_worker;
 };
 
 /* All zeroes is empty. A table's cells are its rows, one after another. */

@@ -107,7 +107,8 @@ static bool look_up(uintptr_t address, struct trace_frame *frame, struct error *
     if (!place.path[0] && readlink(program, place.path, sizeof place.path - 1) < 0)
         return false;
     name[strcspn(name, ".")] = '\0'; /* a compiler's copy, such as step.constprop.0 */
-    *frame = (struct trace_frame){keep_name(place.path, err), keep_name(name, err), 0};
+    *frame =
+        (struct trace_frame){.file = keep_name(place.path, err), .function = keep_name(name, err)};
     return frame->file && frame->function;
 }
 

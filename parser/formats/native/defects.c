@@ -7,6 +7,7 @@ enum rule {
     IS_STRING,
     IS_WORK,
     IS_FRAME,
+    IS_FRAME_OR_NONE,
     IS_CALLER,
     IS_TIME,
     IS_TIME_OR_UNKNOWN,
@@ -45,6 +46,8 @@ static const struct check {
     {TABLE_FRAMES, AT(frame_row, file), IS_STRING},
     {TABLE_FRAMES, AT(frame_row, function), IS_STRING},
     {TABLE_FRAMES, AT(frame_row, caller), IS_CALLER},
+    {TABLE_FRAMES, AT(frame_row, module), IS_STRING},
+    {TABLE_FRAMES, AT(frame_row, package), IS_STRING},
     {TABLE_SITES, AT(site_row, frame), IS_FRAME},
     {TABLE_ALLOCATIONS, AT(allocation_row, time), IS_TIME},
     {TABLE_ALLOCATIONS, AT(allocation_row, bytes), IS_SIZE_OR_UNKNOWN},
@@ -59,6 +62,8 @@ static const struct check {
     {TABLE_OPERANDS, AT(operand_row, sizes), IS_STRING},
     {TABLE_OPERANDS, AT(operand_row, strides), IS_STRING},
     {TABLE_COUNTS, AT(count_row, start), IS_SPAN},
+    {TABLE_READINGS, AT(reading_row, time), IS_SPAN},
+    {TABLE_READINGS, AT(reading_row, frame), IS_FRAME_OR_NONE},
 };
 
 static bool is_below(int64_t value, uint64_t limit)
@@ -75,6 +80,8 @@ static uint64_t limit_of(const struct unpacker *unpacker, enum rule rule)
         return trace_row_count(&unpacker->tables, TABLE_WORKS);
     case IS_FRAME:
         return trace_row_count(&unpacker->tables, TABLE_FRAMES);
+    case IS_FRAME_OR_NONE:
+        return trace_row_count(&unpacker->tables, TABLE_FRAMES) + 1;
     case IS_SIZE_OR_UNKNOWN:
         return UINT64_C(1) << 48;
     case IS_CLOCK:

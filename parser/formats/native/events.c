@@ -219,12 +219,15 @@ static bool add_frame(struct import *import, const struct frame_row *row, struct
     struct frame frame = {
         .line = row->line,
         .caller = row->caller > 0 ? import->frames[row->caller - 1] : NO_ID,
-        .is_own = is_own_code(file, row->line == 0),
+        .is_own = row->owner ? row->owner == TRACE_OWNER_USER : is_own_code(file, row->line == 0),
     };
-    size_t length;
-    const char *package = code_package(file, &length);
+    const char *package = import->chunk->strings.items[row->package];
+    size_t length = strlen(package);
+    if (!row->owner)
+        package = code_package(file, &length);
     return string_id(import, row->file, &frame.file, err) &&
            string_id(import, row->function, &frame.function, err) &&
+           string_id(import, row->module, &frame.module, err) &&
            run_intern_string(import->run, package, length, &frame.package, err) &&
            run_intern_frame(import->run, frame, &import->frames[row - first], err);
 }
@@ -234,6 +237,26 @@ static bool add_site(struct import *import, const struct site_row *row, struct e
     struct stack_mark mark = {event_clock_now(&import->image->clock), import->image->process,
                               row->correlation, import->frames[row->frame]};
     return ARRAY_PUSH(&import->run->stack_marks, err, mark);
+}
+
+static bool add_reading(struct import *import, const struct reading_row *row, struct error *err)
+{
+    struct trace_span span = {row->time, row->time + row->duration};
+    if (!event_clock_place(&import->image->clock, &span))
+        return true;
+    if (!select_thread(import, row->thread, err))
+        return false;
+    struct host_sample sample = {
+        .time = span.start,
+        .duration = span.end - span.start,
+        .readings = row->count > 0 && row->count <= UINT32_MAX ? row->count : 1,
+        .thread = import->thread,
+        .frame = row->frame > 0 ? import->frames[row->frame - 1] : NO_ID,
+        .state = (uint64_t)row->state < THREAD_STATE_COUNT ? row->state : THREAD_UNKNOWN,
+        .activity = (uint64_t)row->activity < ACTIVITY_COUNT ? row->activity : ACTIVITY_NONE,
+        .is_worker = row->is_worker != 0,
+    };
+    return ARRAY_PUSH(&import->run->host_samples, err, sample);
 }
 
 static bool add_allocation(struct import *import, const struct allocation_row *row,
@@ -303,6 +326,7 @@ FOR_EACH_ROW(call, TABLE_CALLS)
 FOR_EACH_ROW(range, TABLE_RANGES)
 FOR_EACH_ROW(frame, TABLE_FRAMES)
 FOR_EACH_ROW(site, TABLE_SITES)
+FOR_EACH_ROW(reading, TABLE_READINGS)
 FOR_EACH_ROW(allocation, TABLE_ALLOCATIONS)
 FOR_EACH_ROW(pause, TABLE_PAUSES)
 FOR_EACH_ROW(gap, TABLE_GAPS)
@@ -329,8 +353,9 @@ bool image_add_events(struct image *image, const struct unpacker *chunk, uint32_
     ok = ok && add_devices(&import, err) && add_facts(&import, err) && add_warnings(&import, err) &&
          add_works(&import, err) && add_ops(&import, err) && add_calls(&import, err) &&
          add_ranges(&import, err) && add_frames(&import, err) && add_sites(&import, err) &&
-         add_allocations(&import, err) && add_pauses(&import, err) && add_gaps(&import, err) &&
-         add_samples(&import, err) && image_add_kernel_details(image, chunk, err);
+         add_readings(&import, err) && add_allocations(&import, err) && add_pauses(&import, err) &&
+         add_gaps(&import, err) && add_samples(&import, err) &&
+         image_add_kernel_details(image, chunk, err);
     free(import.strings);
     free(import.works);
     free(import.frames);

@@ -286,10 +286,12 @@ static void test_the_site_is_the_innermost_frame_of_the_users_own(void **state)
 {
     (void)state;
     const struct trace_frame stack[] = {
-        {"/env/lib/python3.8/site-packages/torch/nn/modules/conv.py", "forward", 440},
-        {"<frozen importlib._bootstrap>", "_load", 3},
-        {"/app/model.py", "detect", 12},
-        {"/app/main.py", "<module>", 80},
+        {.file = "/env/lib/python3.8/site-packages/torch/nn/modules/conv.py",
+         .function = "forward",
+         .line = 440},
+        {.file = "<frozen importlib._bootstrap>", .function = "_load", .line = 3},
+        {.file = "/app/model.py", .function = "detect", .line = 12},
+        {.file = "/app/main.py", .function = "<module>", .line = 80},
     };
     for (uint32_t i = 1; i <= 3; i++)
         trace_test_launch(encoder, "k", i, i * MS, 10);
@@ -308,6 +310,29 @@ static void test_the_site_is_the_innermost_frame_of_the_users_own(void **state)
         assert_string_equal(run_string(run, run_frame(run, id)->package), packages[i]);
     }
     assert_int_equal(id, NO_ID);
+}
+
+static void test_readings_keep_their_stacks(void **state)
+{
+    (void)state;
+    struct trace_frame frame = {"conv.py", "forward", 440, TRACE_OWNER_LIBRARY, "Conv2d", "torch"};
+    struct trace_reading late = {5 * MS, MS, 1, 7, THREAD_RUNNING, ACTIVITY_IMPORT, true};
+    struct trace_reading early = {2 * MS, 3 * MS, 4, 8, THREAD_STATE_COUNT, ACTIVITY_NONE, false};
+    trace_add_reading(encoder, &late, trace_add_frame(encoder, &frame, 0));
+    trace_add_reading(encoder, &early, 0);
+    const struct run *run = end_and_load(SECOND);
+    const struct host_sample *samples = run->host_samples.items;
+    assert_int_equal(run->host_samples.count, 2);
+    assert_int_equal(samples[0].time + samples[0].duration, samples[1].time);
+    assert_int_equal(samples[0].readings, 4);
+    assert_int_equal(samples[0].frame, NO_ID);
+    assert_int_equal(samples[0].state, THREAD_UNKNOWN);
+    assert_int_equal(run_thread(run, samples[1].thread)->number, 7);
+    assert_true(samples[1].is_worker && samples[1].activity == ACTIVITY_IMPORT);
+    const struct frame *read = run_frame(run, samples[1].frame);
+    assert_false(read->is_own);
+    assert_string_equal(run_string(run, read->module), "Conv2d");
+    assert_string_equal(run_string(run, read->package), "torch");
 }
 
 static void test_own_code_is_told_from_libraries(void **state)
@@ -365,6 +390,7 @@ int main(void)
         cmocka_unit_test(test_a_step_of_the_wall_clock_moves_nothing_outside_its_gap),
         TEST(test_events_on_the_steady_clock_ignore_the_wall_clock),
         TEST(test_the_site_is_the_innermost_frame_of_the_users_own),
+        cmocka_unit_test(test_readings_keep_their_stacks),
         cmocka_unit_test(test_own_code_is_told_from_libraries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,8 +53,9 @@ static void write_launches(struct trace_encoder *encoder)
                                                  .bytes = 0});
     }
     trace_add_range(encoder, &(struct trace_range){1099 * MS, 1200 * MS, "step", 9, false});
-    const struct trace_frame stack[] = {{"/env/site-packages/torch/nn.py", "linear", 114},
-                                        {"infer.py", "detect", 12}};
+    const struct trace_frame stack[] = {
+        {.file = "/env/site-packages/torch/nn.py", .function = "linear", .line = 114},
+        {.file = "infer.py", .function = "detect", .line = 12}};
     trace_add_site(encoder, 100, stack, COUNT_OF(stack));
 }
 
