@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "cli/show.h"
 #include "common/text.h"
+#include "parser/model/operators.h"
 
 enum { OPERAND = 1 }; /* what getopt_long returns for one, when its options begin with '-' */
 enum { OPTION_VS = VIEW_OPTION_END, OPTION_FAIL_OVER, OPTION_METRIC };
@@ -107,6 +108,7 @@ static int diff(const struct request *request)
             side == SIDE_A && request->run_of_a ? request->run_of_a : request->view.run_number;
         ok = load_argument(request->paths.items[i], number, &runs[side], &err);
     }
+    ok = ok && operators_align(runs, SIDE_COUNT, &err);
     struct comparison_options options = {request->view.analysis, request->metric};
     struct comparison *comparison = ok ? comparison_new(runs, &options, &err) : NULL;
     int status = comparison && show_diff(comparison, &request->view, &err)

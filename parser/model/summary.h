@@ -17,6 +17,15 @@ static inline struct timing timing_unknown(void)
                            UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
 }
 
+static inline struct timing timing_of_total(int64_t count, int64_t total)
+{
+    struct timing timing = timing_unknown();
+    timing.count = count;
+    timing.total = total;
+    timing.mean = count > 0 ? (total + count / 2) / count : UNKNOWN;
+    return timing;
+}
+
 /* Nsight Compute's figures for one launch, on average; NAN where the file lacks one. */
 struct kernel_metrics {
     double dram_bytes; /* read and written */

@@ -271,15 +271,6 @@ def test_a_loaded_engine_has_no_known_precision(read, load):
 
 
 @pytest.mark.parametrize(
-    "total, message", [("12.000ms", "hold 17%"), ("40.000ms", "25%"), ("5.000ms", "200%")]
-)
-def test_a_torch_table_is_checked_against_its_total(read, run, total, message):
-    done = run(read("torch-table/key-averages.txt").replace("total: 10.000ms", "total: " + total))
-    assert done.returncode == (0 if total == "12.000ms" else 2)
-    assert message in done.stdout + done.stderr
-
-
-@pytest.mark.parametrize(
     "text, message",
     [
         ("Total Time (us);Instances;Name\n1,234;2;fill\n", "line 2: nothing in the table shows"),

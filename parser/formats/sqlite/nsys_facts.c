@@ -48,13 +48,18 @@ static bool read_variable(struct capture *capture, const char *text, size_t leng
     char key[sizeof FACT_PREFIX_VARIABLE + VALUE_LIMIT];
     snprintf(key, sizeof key, FACT_PREFIX_VARIABLE "%.*s", (int)(equals - text), text);
     const char *name = key + strlen(FACT_PREFIX_VARIABLE);
-    const char *value = equals + 1;
+    const char *value = equals + 1, *end = text + length;
+    /* nsys 2025.3 and later quote every value. */
+    if (end - value >= 2 && *value == '"' && end[-1] == '"') {
+        value++;
+        end--;
+    }
     /* Launchers nest, and the innermost, which counts the most ranks, is the one that matters. */
     if (is_rank_variable(name) && isdigit((unsigned char)*value) &&
         strtoll(value, NULL, 10) > capture->rank)
         capture->rank = strtoll(value, NULL, 10);
     return !fact_variable_is_allowed(name) ||
-           run_set_fact(capture->run, err, key, "%.*s", (int)(text + length - value), value);
+           run_set_fact(capture->run, err, key, "%.*s", (int)(end - value), value);
 }
 
 /* Older exports part the variables with NULs, newer ones with semicolons. */

@@ -18,6 +18,13 @@ struct splitter {
     bool is_memory_row;
 };
 
+/* PyTorch prints NaN for a share of nothing, and its subtractions can leave a time below zero. */
+static const char *skip_void_figure(const struct splitter *splitter, const char *at)
+{
+    bool is_void = (at[0] == '-' && is_digit(at[1])) || strncasecmp(at, "nan", 3) == 0;
+    return is_void && splitter->header->places[ROLE_HOST_TOTAL] ? skip_word(at) : at;
+}
+
 static void add_cell(struct splitter *splitter, const char *start, const char *end)
 {
     while (start < end && is_blank(*start))
@@ -28,7 +35,9 @@ static void add_cell(struct splitter *splitter, const char *start, const char *e
     memmove(cell, start, (size_t)(end - start));
     cell[end - start] = '\0';
     splitter->out += end - start + 1;
-    bool is_empty = text_equals(cell, "-") || text_equals(cell, "None");
+    bool is_figure = splitter->header->columns[splitter->cells->count].form == CELL_NUMBER;
+    bool is_empty = text_equals(cell, "-") || text_equals(cell, "None") ||
+                    (is_figure && !*skip_void_figure(splitter, cell));
     splitter->cells->text[splitter->cells->count++] = is_empty ? "" : cell;
 }
 
@@ -131,7 +140,7 @@ static size_t find_ends(const struct splitter *splitter, size_t first, const cha
     size_t i = first;
     for (; i < header->count && *(at = skip_blanks(at)); i++) {
         enum cell_form form = header->columns[i].form;
-        bool takes_rest = form == CELL_TEXT && i + 1 == header->count;
+        bool takes_rest = form == CELL_REST || (form == CELL_TEXT && i + 1 == header->count);
         ends[i] = at = takes_rest ? splitter->line_end : skip_cell(splitter, form, at);
     }
     return i;
@@ -143,11 +152,20 @@ static const char *find_leading_name_end(const struct splitter *splitter, const 
     const struct header *header = splitter->header;
     const char *ends[COLUMN_LIMIT] = {0};
     const char *at = skip_word(line);
-    for (; *at; at = skip_word(skip_blanks(at)))
-        if (numerals_ahead(splitter, skip_blanks(at)) > 0 &&
-            find_ends(splitter, 1, at, ends) == header->count &&
-            ends[header->count - 1] == splitter->line_end)
+    size_t needed = header->count - (header->columns[header->count - 1].form == CELL_REST);
+    for (; *at; at = skip_word(skip_blanks(at))) {
+        const char *next = skip_blanks(at);
+        if (numerals_ahead(splitter, next) == 0 && skip_void_figure(splitter, next) == next)
+            continue;
+        /* PyTorch's first figure is a percentage, which tells it from a number in the name. */
+        if (text_starts_with(header->columns[1].label, "Self CPU") &&
+            text_ends_with(header->columns[1].label, "%") && skip_word(next)[-1] != '%' &&
+            strchr(next, '%'))
+            continue;
+        size_t reached = find_ends(splitter, 1, at, ends);
+        if (reached >= needed && ends[reached - 1] == splitter->line_end)
             break;
+    }
     return at;
 }
 

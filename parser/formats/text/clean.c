@@ -26,6 +26,13 @@ static const struct {
     {"&amp;", "&"},
     {"&quot;", "\""},
     {"<br>", ""},
+    {"<br/>", ""},
+    {"<br />", ""},
+    {"\\_", "_"}, /* Markdown's escapes */
+    {"\\*", "*"},
+    {"\\#", "#"},
+    {"\\<", "<"},
+    {"\\>", ">"},
     /* UTF-8 that was read as code page 437 or 850, as PowerShell does, or as Windows-1252. */
     {"ΓÇª", "…"},
     {"ÔÇª", "…"},
@@ -74,7 +81,8 @@ static void copy_characters(const char *in, const char *end, char *out)
 {
     while (in < end) {
         unsigned char byte = (unsigned char)*in;
-        if ((byte >= ' ' && byte < 0x7f && byte != '&' && byte != '<') || byte == '\t') {
+        if ((byte >= ' ' && byte < 0x7f && byte != '&' && byte != '<' && byte != '\\') ||
+            byte == '\t') {
             *out++ = *in++;
         } else if (byte == '\033') {
             in = skip_escape(in + 1);
@@ -196,15 +204,93 @@ static char *unwrap_notebook_line(char *text)
     return text;
 }
 
-const char *clean_line(const char *raw, size_t size, char *buffer)
+static bool is_cell_edge(char c)
 {
-    copy_characters(raw, raw + size, buffer);
-    settle_no_break_spaces(buffer);
-    char *text =
-        unwrap_single_cell(skip_prefixes(unwrap_notebook_line(buffer + strspn(buffer, BLANKS))));
+    return !c || is_blank(c) || c == '|';
+}
+
+/* The closing mark of an emphasis that opens at `at`, or NULL. Pointers and names have them too. */
+static char *find_closing_mark(char *at, const char *opening, const char *closing)
+{
+    char first = at[strlen(opening)];
+    bool needs_number = !opening[1] && *opening != '`';
+    needs_number |= *opening == '_';
+    if (needs_number ? !is_digit(first) : is_cell_edge(first) || strchr(",)*>", first))
+        return NULL;
+    enum { EMPHASIS_LIMIT = 1024 };
+    for (char *end = at + strlen(opening) + 1; *end && end < at + EMPHASIS_LIMIT; end++)
+        if (text_starts_with(end, closing) && is_cell_edge(end[strlen(closing)]))
+            return end;
+    return NULL;
+}
+
+/* People mark the cells that matter in Markdown or HTML, or point at a row with an arrow. */
+static void drop_emphasis(char *text)
+{
+    static const char *const marks[][2] = {
+        {"***", "***"},
+        {"**", "**"},
+        {"*", "*"},
+        {"__", "__"},
+        {"_", "_"},
+        {"`", "`"},
+        {"<b>", "</b>"},
+        {"<strong>", "</strong>"},
+        {"<mark>", "</mark>"},
+    };
+    static const char *const arrows[] = {" <--", " <==", " <- ", " ←"};
+    for (size_t i = 0; i < COUNT_OF(arrows); i++) {
+        char *arrow = strstr(text, arrows[i]);
+        if (arrow)
+            *arrow = '\0';
+    }
+    char *out = text, previous = '\0', *end = NULL;
+    size_t mark = 0;
+    for (char *in = text; *in;) {
+        if (in == end) {
+            in += strlen(marks[mark][1]);
+            end = NULL;
+            continue;
+        }
+        if (!end && is_cell_edge(previous) && strchr("*_`<", *in)) {
+            for (mark = 0; mark < COUNT_OF(marks); mark++)
+                if (text_starts_with(in, marks[mark][0]) &&
+                    (end = find_closing_mark(in, marks[mark][0], marks[mark][1])))
+                    break;
+            in += end ? strlen(marks[mark][0]) : 0;
+        }
+        previous = *out++ = *in++;
+    }
+    *out = '\0';
+}
+
+static void trim_end(char *text)
+{
     size_t length = strlen(text);
     while (length > 0 && (is_blank(text[length - 1]) || text[length - 1] == '`'))
         length--;
     text[length] = '\0';
-    return text;
+}
+
+/* A forum's editor puts the marks around each selected line, outside its blanks. */
+static char *unwrap_bold_line(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 5 || !text_starts_with(text, "** ") || !text_ends_with(text, "**"))
+        return text;
+    text[length - 2] = '\0';
+    trim_end(text);
+    return text + 2 + strspn(text + 2, BLANKS);
+}
+
+const char *clean_line(const char *raw, size_t size, char *buffer)
+{
+    copy_characters(raw, raw + size, buffer);
+    settle_no_break_spaces(buffer);
+    if (strpbrk(buffer, "*_`<\xe2"))
+        drop_emphasis(buffer);
+    char *text =
+        unwrap_single_cell(skip_prefixes(unwrap_notebook_line(buffer + strspn(buffer, BLANKS))));
+    trim_end(text);
+    return unwrap_bold_line(text);
 }

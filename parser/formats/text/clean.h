@@ -8,8 +8,8 @@ enum { CLEAN_GROWTH = 3 };
 
 /*
  * Gives valid UTF-8 with no colour codes, control characters (but tabs), indentation, quote marks,
- * timestamps or trailing blanks. `raw` is followed by a NUL. The result lies in `buffer`, which
- * has room for `size * CLEAN_GROWTH + 1` bytes.
+ * emphasis, timestamps or trailing blanks. `raw` is followed by a NUL. The result lies in `buffer`,
+ * which has room for `size * CLEAN_GROWTH + 1` bytes.
  */
 const char *clean_line(const char *raw, size_t size, char *buffer);
 

@@ -93,8 +93,7 @@ bool work_read_shape(const struct table *table, struct launch_shape *shape, stru
            narrow((fixed > 0 ? fixed : 0) + (dynamic > 0 ? dynamic : 0), &shape->shared_bytes, err);
 }
 
-/* A terminal that wraps a line cuts the name with no mark. */
-static bool name_is_cut(const char *name)
+bool name_is_cut(const char *name)
 {
     static const char *const marks[] = {"…", "...", "?", "\ufffd"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)

@@ -13,7 +13,7 @@ void gpu_tables_free(struct gpu_tables *tables)
     ARRAY_FREE(&tables->kernels);
     ARRAY_FREE(&tables->grids);
     ARRAY_FREE(&tables->copies);
-
+    ARRAY_FREE(&tables->layers);
     ARRAY_FREE(&tables->combined);
     ARRAY_FREE(&tables->combined_apis);
     ARRAY_FREE(&tables->stream_ends);
@@ -39,13 +39,13 @@ static bool gather_summaries(struct draft *draft, struct error *err)
 {
     struct gpu_tables *gpu = &draft->gpu;
     struct run *run = draft->run;
-    /* Only layers are there so far. They ran as the kernels, which say more. */
-    if (run->summary.work.count > 0 && ((run->holds & HOLDS_KERNELS) || run->calls.count > 0)) {
-        run->summary.work.count = 0;
-        if (!run_warn(run, err,
-                      "trtexec's layers are left out, since a profiler timed the same work"))
-            return false;
-    }
+    /* trtexec's layers ran as the kernels, which say more. */
+    bool is_profiled = (run->holds & HOLDS_KERNELS) || run->calls.count || run->summary.work.count;
+    if (gpu->layers.count > 0 && is_profiled &&
+        !run_warn(run, err, "trtexec's layers are left out, since a profiler timed the same work"))
+        return false;
+    if (!is_profiled && !take_work(run, &gpu->layers, ~0U, err))
+        return false;
     const summary_rows *kernels = gpu->kernels.count ? &gpu->kernels
                                   : gpu->grids.count ? &gpu->grids
                                                      : &gpu->combined;

@@ -8,6 +8,8 @@
 bool name_is_cuda_call(const char *name);
 /* "[CUDA memcpy HtoD]", "[CUDA memset]" and their like. */
 bool name_is_memory_work(const char *name);
+/* By its ellipsis, or by its open brackets, since a terminal cuts a line with no mark. */
+bool name_is_cut(const char *name);
 
 /* The kind, direction and name that a row's name gives. */
 MUST_CHECK bool work_from_name(struct run *run, const char *name, size_t length, struct work *work,

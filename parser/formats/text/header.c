@@ -108,27 +108,34 @@ static const struct term {
     {"Thread Name", ROLE_OTHER, CELL_TEXT},
 
     {"Self CPU %", ROLE_OTHER, CELL_NUMBER},
-    {"Self CPU", ROLE_OTHER, CELL_NUMBER},
+    {"Self CPU total %", ROLE_OTHER, CELL_NUMBER},
+    {"Self CPU", ROLE_HOST_SELF, CELL_NUMBER},
+    {"Self CPU total", ROLE_HOST_SELF, CELL_NUMBER},
     {"CPU total %", ROLE_OTHER, CELL_NUMBER},
     {"CPU total", ROLE_HOST_TOTAL, CELL_NUMBER},
+    {"CPU time", ROLE_OTHER, CELL_NUMBER},
     {"CPU time avg", ROLE_OTHER, CELL_NUMBER},
     {"Self CUDA", ROLE_TOTAL, CELL_NUMBER},
-    {"Self CUDA %", ROLE_OTHER, CELL_NUMBER},
-    {"CUDA total", ROLE_OTHER, CELL_NUMBER},
+    {"Self CUDA %", ROLE_SHARE, CELL_NUMBER},
+    {"CUDA total", ROLE_GPU_TOTAL, CELL_NUMBER},
+    {"CUDA total %", ROLE_SHARE, CELL_NUMBER},
+    {"CUDA time", ROLE_OTHER, CELL_NUMBER},
     {"CUDA time avg", ROLE_OTHER, CELL_NUMBER},
     {"CPU Mem", ROLE_OTHER, CELL_SIGNED_SIZE},
     {"Self CPU Mem", ROLE_OTHER, CELL_SIGNED_SIZE},
     {"CUDA Mem", ROLE_OTHER, CELL_SIGNED_SIZE},
     {"Self CUDA Mem", ROLE_OTHER, CELL_SIGNED_SIZE},
     {"# of Calls", ROLE_COUNT, CELL_NUMBER},
+    {"Number of Calls", ROLE_COUNT, CELL_NUMBER},
+    {"Node ID", ROLE_OTHER, CELL_WORD},
     {"Total FLOPs", ROLE_OTHER, CELL_WORD},
     {"Total KFLOPs", ROLE_OTHER, CELL_WORD},
     {"Total MFLOPs", ROLE_OTHER, CELL_WORD},
     {"Total GFLOPs", ROLE_OTHER, CELL_WORD},
     {"Total TFLOPs", ROLE_OTHER, CELL_WORD},
     {"Total PFLOPs", ROLE_OTHER, CELL_WORD},
-    {"Input Shapes", ROLE_OTHER, CELL_TEXT},
-    {"Source Location", ROLE_OTHER, CELL_TEXT},
+    {"Input Shapes", ROLE_OTHER, CELL_REST},
+    {"Source Location", ROLE_OTHER, CELL_REST},
 };
 
 static const struct column unknown_column = {"", ROLE_OTHER, CELL_WORD, NULL};
@@ -190,6 +197,8 @@ static bool parse_aligned(const char *at, struct header *header)
             at = skip_word(at);
             scan_column_unit(&at);
         }
+        if (column->form == CELL_REST)
+            break;
         header->has_wide_gaps &= !(at[0] == ' ' && !is_blank(at[1]));
         at = skip_blanks(at);
     }

@@ -21,6 +21,8 @@ enum role {
     ROLE_MAX,
     ROLE_STDDEV,
     ROLE_HOST_TOTAL,
+    ROLE_HOST_SELF,
+    ROLE_GPU_TOTAL, /* with that of nested operators */
     ROLE_START,
     ROLE_DURATION,
     ROLE_CORRELATION,
@@ -53,6 +55,7 @@ enum cell_form {
     CELL_WORD,
     CELL_NUMBER,
     CELL_TEXT,        /* may hold blanks, where it is the first or last column */
+    CELL_REST,        /* with any columns after it; it can be empty */
     CELL_BLOCK_LABEL, /* "API calls:", on the first row of a block alone */
     CELL_TRIPLE,      /* "(8 1 1)" or "8 1 1" */
     CELL_DEVICE,      /* "NVIDIA A100 (0)" */

@@ -10,7 +10,7 @@ static bool begin(struct reader *reader, unsigned part, struct error *err)
 {
     /* Each style of NVTX range has a table of its own. */
     bool continues = part == PART_RANGES && reader->draft.gpu.latest_part == part;
-    unsigned conflicts = (continues ? 0 : part) | PART_NVPROF | PART_TORCH;
+    unsigned conflicts = (continues ? 0 : part) | (PARTS_OF_PROFILERS & ~PART_NSYS);
     if (!reader_begin(reader, "nsys stats", part | PART_NSYS, conflicts, err))
         return false;
     reader->draft.gpu.latest_part = part;

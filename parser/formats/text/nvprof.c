@@ -11,7 +11,7 @@ enum table_kind { TABLE_SUMMARY = 1, TABLE_CALLS = 2, TABLE_TRACE = 4, TABLE_MIG
 
 static bool begin(struct reader *reader, bool is_repeat, struct error *err)
 {
-    unsigned conflicts = PART_NSYS | PART_TORCH | (is_repeat ? PART_NVPROF : 0);
+    unsigned conflicts = PARTS_OF_PROFILERS & ~(is_repeat ? 0 : PART_NVPROF);
     return reader_begin(reader, "nvprof", PART_NVPROF, conflicts, err) &&
            run_set_fact(reader->draft.run, err, FACT_TOOL, "nvprof");
 }

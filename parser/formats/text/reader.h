@@ -7,6 +7,7 @@
 #define PARSER_FORMATS_TEXT_READER_H
 
 #include "parser/formats/text/table.h"
+#include "parser/formats/text/torch_table.h"
 #include "parser/load.h"
 
 /* A run has each part once, so a part that comes again begins the next run. */
@@ -32,11 +33,14 @@ enum part {
     PART_GPU_CLOCK = 1 << 18,
     PART_CPU_CLOCKS = 1 << 19,
     PART_EMC_CLOCK = 1 << 20,
+    PART_NCU = 1 << 21,
+    /* The output of two of these is of two runs. */
+    PARTS_OF_PROFILERS = PART_NSYS | PART_NVPROF | PART_TORCH | PART_NCU,
 };
 
 /* Tables that describe the same work in different ways wait here until gpu_tables_finish. */
 struct gpu_tables {
-    summary_rows kernels, grids, copies, combined, combined_apis;
+    summary_rows kernels, grids, copies, combined, combined_apis, layers;
     struct interner devices;     /* their cells; an ID is an index into the run's devices */
     ARRAY(int64_t) stream_ends;  /* by stream ID */
     size_t misplaced_ops;        /* that start before the one ahead of them in the stream ends */
@@ -67,11 +71,6 @@ struct trtexec_state {
     char precision[64];
 };
 
-struct torch_state {
-    int64_t gpu_total;          /* from the line under the table; 0 until then */
-    struct interner host_names; /* their string IDs */
-};
-
 /* A run that is still being read. */
 struct draft {
     struct run *run;
@@ -84,7 +83,7 @@ struct draft {
     struct gpu_tables gpu;
     struct nvprof_state nvprof;
     struct trtexec_state trtexec;
-    struct torch_state torch;
+    struct torch_table torch;
 };
 
 struct reader {

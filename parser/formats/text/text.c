@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 static const struct text_format *const formats[] = {
-    &nvprof_format,      &nsys_stats_format, &trtexec_format,      &trtexec_settings_format,
-    &torch_table_format, &tegrastats_format, &jetson_state_format,
+    &torch_table_format,      &nvprof_format,     &nsys_stats_format,   &trtexec_format,
+    &trtexec_settings_format, &tegrastats_format, &jetson_state_format,
 };
 
 /* Runs with timings are numbered; those with only a board's state count where there are none. */
@@ -57,7 +57,7 @@ static void draft_free(struct draft *draft)
 {
     run_free(draft->run);
     gpu_tables_free(&draft->gpu);
-    interner_free(&draft->torch.host_names);
+    ARRAY_FREE(&draft->torch.rows);
     *draft = (struct draft){0};
 }
 

@@ -1,95 +1,136 @@
-/*
- * The table that torch.profiler's key_averages().table() prints. Operators are charged with their
- * kernels' time there, so only the rows that have no host time are the GPU's own work.
- */
+/* The table that the PyTorch profiler's table() prints, in its layouts from 1.1 on. */
 #include "common/facts.h"
 #include "parser/formats/text/gpu_tables.h"
 #include "parser/formats/text/scan.h"
 
-#define EXPORT_ADVICE "save the profile with prof.export_chrome_trace(\"trace.json\")"
+static const char no_gpu_times[] = "this torch.profiler table has no GPU times; profile with "
+                                   "ProfilerActivity.CUDA, and " TORCH_EXPORT_ADVICE;
 
 static bool read_line(struct reader *reader, const char *line, struct error *err)
 {
-    if (!text_contains(line, "Self C"))
-        return true;
-    if (text_contains(line, "Self CPU time total:") || text_contains(line, "Self CPU %"))
-        reader_lacks(reader, "this torch.profiler table lists no kernels; profile with "
-                             "ProfilerActivity.CUDA, and " EXPORT_ADVICE);
-    const char *at = find_after(line, "Self CUDA time total:");
+    if (text_contains(line, "Self CPU time total:"))
+        reader_may_lack(reader, no_gpu_times);
+    const char *at = find_after(line, "CUDA time total:");
     long double value;
     const struct unit *unit;
     if (!at || !number_scan(&at, &value, &unit) || !unit || unit->quantity != QUANTITY_TIME)
         return true;
-    return reader_close_table(reader, err) &&
-           number_round(value * unit->scale, &reader->draft.torch.gpu_total, err);
+    struct torch_table *torch = &reader->draft.torch;
+    int64_t footer;
+    if (!number_round(value * unit->scale, &footer, err))
+        return false;
+    if (torch->rows.count > 0 && torch->footer == 0)
+        torch->footer = (double)footer;
+    return reader_close_table(reader, err);
 }
 
 static bool takes_table(struct reader *reader)
 {
     const struct table *table = &reader->table;
-    return table_has(table, ROLE_HOST_TOTAL) && table_has(table, ROLE_TOTAL) &&
-           table_has(table, ROLE_COUNT) && table_has(table, ROLE_NAME);
+    if (!table_has(table, ROLE_NAME))
+        return false;
+    if (!table_has(table, ROLE_COUNT)) {
+        if (table_has(table, ROLE_HOST_SELF) || table_has(table, ROLE_GPU_TOTAL))
+            reader_lacks(reader, "this PyTorch table lacks its last columns, with the count of "
+                                 "calls; if a terminal cut or wrapped it, print it to a file");
+        return false;
+    }
+    if (header_has_label(&table->header, "Self CUDA") ||
+        (table_has(table, ROLE_GPU_TOTAL) && table_has(table, ROLE_HOST_SELF)))
+        return true;
+    if (table_has(table, ROLE_GPU_TOTAL))
+        reader_lacks(reader, "this PyTorch table has no \"Self\" columns, as before 1.1, so it "
+                             "does not show which operators' times hold others'");
+    else if (table_has(table, ROLE_HOST_TOTAL))
+        reader_lacks(reader, no_gpu_times);
+    return false;
+}
+
+/* An empty cell is one that PyTorch printed as NaN or below zero. */
+static bool read_time(const struct table *table, enum role role, int64_t *time, struct error *err)
+{
+    bool ok = table_whole(table, role, QUANTITY_TIME, time, err);
+    *time = *time == UNKNOWN ? 0 : *time;
+    return ok;
 }
 
 static bool read_row(struct reader *reader, struct error *err)
 {
-    struct draft *draft = &reader->draft;
-    if (reader->table_rows == 0 && !reader_begin(reader, "torch.profiler table", PART_TORCH,
-                                                 PART_TORCH | PART_NSYS | PART_NVPROF, err))
+    const struct table *table = &reader->table;
+    struct torch_table *torch = &reader->draft.torch;
+    if (reader->table_rows == 0 &&
+        !reader_begin(reader, "torch.profiler table", PART_TORCH, PARTS_OF_PROFILERS, err))
         return false;
-    const char *name = table_text(&reader->table, ROLE_NAME);
-    int64_t host_time, gpu_time;
-    uint32_t id;
-    if (!table_whole(&reader->table, ROLE_HOST_TOTAL, QUANTITY_TIME, &host_time, err) ||
-        !table_whole(&reader->table, ROLE_TOTAL, QUANTITY_TIME, &gpu_time, err))
+    torch->is_old = !table_has(table, ROLE_TOTAL);
+    const char *name = table_text(table, ROLE_NAME);
+    struct torch_row row = {.name_is_cut = name_is_cut(name)};
+    struct number share;
+    if (!run_intern_string(reader->draft.run, name, strlen(name), &row.name, err) ||
+        !table_whole(table, ROLE_COUNT, QUANTITY_NONE, &row.count, err) ||
+        !table_number(table, ROLE_SHARE, QUANTITY_PERCENT, &share, err) ||
+        !read_time(table, ROLE_HOST_TOTAL, &row.host_total, err) ||
+        !read_time(table, ROLE_HOST_SELF, &row.host_self, err) ||
+        !read_time(table, torch->is_old ? ROLE_GPU_TOTAL : ROLE_TOTAL, &row.gpu, err))
         return false;
-    if (host_time > 0)
-        return run_intern_string(draft->run, name, strlen(name), &id, err) &&
-               interner_add(&draft->torch.host_names, &id, sizeof id, &id, err);
-    if (gpu_time <= 0 || text_starts_with(name, "ProfilerStep"))
-        return true;
-
-    return summary_add_work(reader, &draft->gpu.combined, err);
+    if (row.count == UNKNOWN)
+        return FAIL(err, "the row has no count of calls; it may have been cut or wrapped");
+    row.is_host = torch->is_old || row.host_total > 0 || text_starts_with(name, "aten::");
+    /* A spreadsheet may have turned a percentage into a fraction. */
+    if (share.value > torch->top_share && strchr(table_text(table, ROLE_SHARE), '%')) {
+        torch->top_share = (double)share.value;
+        torch->top_gpu = (double)row.gpu;
+    }
+    return ARRAY_PUSH(&torch->rows, err, row);
 }
 
-/* A record_function range has a row on the GPU as well as on the host. Returns the time left. */
-static long double drop_ranges(struct draft *draft)
+/*
+ * The GPU's ProfilerStep* row counts a step once for each stream, so it stands in for a missing
+ * host row only where all the work comes a whole number of times in each of its steps.
+ */
+static bool fits_work(const struct run *run, int64_t steps)
 {
-    summary_rows *rows = &draft->gpu.combined;
-    long double sum = 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        uint32_t name = run_work(draft->run, rows->items[i].subject)->name;
-        if (interner_find(&draft->torch.host_names, &name, sizeof name) != NO_ID)
-            continue;
-        sum += rows->items[i].timing.total;
-        rows->items[kept++] = rows->items[i];
+    for (size_t i = 0; i < run->summary.work.count; i++) {
+        const struct summary_row *row = &run->summary.work.items[i];
+        if (row->timing.count % steps != 0 ||
+            text_contains(run_string(run, run_work(run, row->subject)->name), "nccl"))
+            return false;
     }
-    rows->count = kept;
-    return sum;
+    return true;
+}
+
+static bool add_steps(const struct torch_table *torch, struct run *run, struct error *err)
+{
+    static const char name[] = "ProfilerStep*";
+    long double counts[2] = {0}, totals[2] = {0}; /* on the GPU, and on the host */
+    for (size_t i = 0; i < torch->rows.count; i++) {
+        const struct torch_row *row = &torch->rows.items[i];
+        if (text_starts_with(run_string(run, row->name), "ProfilerStep")) {
+            counts[row->is_host] += row->count;
+            totals[row->is_host] += row->is_host ? row->host_total : row->gpu;
+        }
+    }
+    bool is_host = counts[true] > 0;
+    int64_t count, total;
+    if (!number_round(counts[is_host], &count, err) || !number_round(totals[is_host], &total, err))
+        return false;
+    if (count == 0 || (!is_host && !fits_work(run, count)))
+        return true;
+    struct summary_row steps = {.bytes = UNKNOWN, .timing = timing_of_total(count, total)};
+    return run_intern_string(run, name, strlen(name), &steps.subject, err) &&
+           ARRAY_PUSH(&run->summary.ranges, err, steps);
 }
 
 static bool finish(struct draft *draft, struct error *err)
 {
-    struct run *run = draft->run;
-    if (!(draft->parts & PART_TORCH) || !draft->has_timings)
+    struct torch_table *torch = &draft->torch;
+    bool has_gpu_time = torch->footer > 0;
+    for (size_t i = 0; i < torch->rows.count; i++)
+        has_gpu_time |= torch->rows.items[i].gpu > 0;
+    if (!has_gpu_time)
         return true;
-    long double sum = drop_ranges(draft), total = draft->torch.gpu_total;
-    if (total == 0)
-        return FAIL(err, "without its line \"Self CUDA time total\", a torch.profiler table does "
-                         "not show which rows are kernels; keep that line, or " EXPORT_ADVICE);
-    if (sum > 1.01L * total || sum < 0.5L * total)
-        return FAIL(err,
-                    "the kernels in the torch.profiler table add up to %.0Lf%% of its total, so "
-                    "rows are missing or some are ranges; pass row_limit=-1, or " EXPORT_ADVICE,
-                    100 * sum / total);
-    bool is_whole = sum > 0.99L * total;
-    run->holds |= HOLDS_KERNELS | (sum > 0.999L * total ? HOLDS_COPIES : 0);
-    return run_set_fact(run, err, FACT_TOOL, "torch.profiler") &&
-           (is_whole || run_warn(run, err,
-                                 "the table leaves out kernels that hold %.0Lf%% of the GPU time; "
-                                 "pass row_limit=-1, or " EXPORT_ADVICE,
-                                 100 - 100 * sum / total));
+    draft->has_timings = true;
+    return torch_find_work(torch, draft->run, err) && add_steps(torch, draft->run, err) &&
+           run_set_fact(draft->run, err, FACT_TOOL, "torch.profiler");
 }
 
 const struct text_format torch_table_format = {read_line, takes_table, read_row, finish};

@@ -193,9 +193,8 @@ static void count_queries(struct benchmark *benchmark)
 }
 
 /* For a table of layers that was pasted without the line above it. */
-static bool infer_iterations(struct run *run, struct error *err)
+static bool infer_iterations(struct run *run, summary_rows *layers, struct error *err)
 {
-    summary_rows *layers = &run->summary.work;
     long double total = 0, mean = 0;
     int64_t count;
     for (size_t i = 0; i < layers->count; i++) {
@@ -222,7 +221,7 @@ static bool finish(struct draft *draft, struct error *err)
         !run_warn(run, err, "the log has no performance summary, so its running averages are used"))
         return false;
     if ((draft->parts & PART_TRTEXEC_LAYERS) && state->iterations == 0 &&
-        !infer_iterations(run, err))
+        !infer_iterations(run, &draft->gpu.layers, err))
         return false;
     count_queries(&run->benchmark);
     for (int phase = 0; phase < QUERY_PHASE_COUNT; phase++) {
@@ -265,7 +264,7 @@ static bool read_row(struct reader *reader, struct error *err)
     struct work work = {.bytes = UNKNOWN, .kind = WORK_LAYER};
     return run_intern_string(draft->run, name, strlen(name), &work.name, err) &&
            run_intern_work(draft->run, &work, &row.subject, err) &&
-           ARRAY_PUSH(&draft->run->summary.work, err, row);
+           ARRAY_PUSH(&draft->gpu.layers, err, row);
 }
 
 const struct text_format trtexec_format = {read_line, takes_table, read_row, finish};
