@@ -47,7 +47,7 @@
 #define FACT_PREFIX_OPTION "option."   /* a benchmark's settings: option.precision = "FP16" */
 
 /* How the run was recorded. Tracing costs host time, and these decide how much. */
-#define FACT_TOOL "tool" /* "cudelta", "nsys", "nvprof", "torch.profiler" or "trtexec" */
+#define FACT_TOOL "tool" /* "cudelta", "nsys", "nvprof", "ncu", "torch.profiler" and so on */
 #define FACT_TOOL_VERSION "tool_version"
 #define FACT_CUPTI "cupti"
 #define FACT_CAPTURE_MODE "capture_mode"

@@ -1,6 +1,7 @@
 #include "parser/load_file.h"
 
 #include "common/text.h"
+#include "parser/formats/unread.h"
 #include "parser/input/archive.h"
 
 bool load_pick_run(struct run_set *runs, unsigned number, struct error *err)
@@ -26,15 +27,18 @@ bool load_refuse(const struct input *input, struct error *err)
     const char *archive = archive_kind(input);
     if (archive)
         return FAIL(err, "it is packed as %s; unpack it, and give the file or the folder", archive);
+    const char *unread = unread_format(input);
+    if (unread)
+        return FAIL(err, "%s", unread);
     const struct importer *importer = importer_for(input);
     if (importer && importer->lookalike)
         return FAIL(err, "%s", importer->lookalike);
     if (text_contains(head, "\"traceEvents\"") || text_contains(head, "\"timeMs\"") ||
-        text_contains(head, "\"computeMs\""))
+        text_contains(head, "\"computeMs\"") || text_contains(head, "\"model_run\""))
         return FAIL(err,
                     "its JSON does not begin at the start of the file; remove what is around it");
-    return FAIL(err, "not a cudelta trace, nor output of nsys, nvprof, the PyTorch profiler, "
-                     "trtexec or a Jetson tool");
+    return FAIL(err, "not a cudelta trace, nor output of nsys, nvprof, ncu, the PyTorch "
+                     "profiler, trtexec, ONNX Runtime, nvidia-smi or a Jetson tool");
 }
 
 bool load_if_profile(struct input *input, const struct load_options *options, struct run_set *runs,

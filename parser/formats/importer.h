@@ -24,11 +24,19 @@ struct importer {
 extern const struct importer native_importer;
 extern const struct importer sqlite_importer;
 extern const struct importer nsys_report_importer;
+extern const struct importer onnxruntime_importer;
 extern const struct importer kineto_importer;
 extern const struct importer trtexec_json_importer;
 extern const struct importer text_importer;
 
 /* The first importer that recognises the input, or NULL. */
 const struct importer *importer_for(const struct input *input);
+
+/*
+ * For a file of `count` runs: fails if there is none of that number, and warns `run` if it is the
+ * first of several and no number was asked for.
+ */
+MUST_CHECK bool importer_note_runs(size_t count, unsigned run_number, struct run *run,
+                                   struct error *err);
 
 #endif

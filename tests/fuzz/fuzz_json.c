@@ -1,4 +1,4 @@
-/* Seeds: tests/fixtures/kineto tests/fixtures/trtexec-json */
+/* Seeds: tests/fixtures/kineto tests/fixtures/trtexec-json tests/fixtures/onnxruntime */
 #include "parser/load_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -23,8 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct run_set runs = {0};
     struct input *input = input_open_memory("fuzz", data, size, &err);
     const struct importer *importer = input ? importer_for(input) : NULL;
-    if ((importer == &kineto_importer || importer == &trtexec_json_importer) &&
-        load_input(input, &(struct load_options){0}, &runs, &err) &&
+    if ((importer == &kineto_importer || importer == &trtexec_json_importer ||
+         importer == &onnxruntime_importer) &&
+        load_input(input, &(struct load_options){.run_number = size % 8 ? 0 : 2}, &runs, &err) &&
         run_finish(runs.items[0], &err))
         follow_ids(runs.items[0]);
     input_close(input);

@@ -100,8 +100,7 @@ static enum kineto_category category_of(const struct json_value *value)
         {"Memset", CATEGORY_MEMSET},
     };
     for (size_t i = 0; i < COUNT_OF(categories); i++)
-        if (strlen(categories[i].name) == value->length &&
-            memcmp(categories[i].name, value->text, value->length) == 0)
+        if (json_equals(value, categories[i].name))
             return categories[i].category;
     return CATEGORY_IGNORED;
 }
@@ -252,13 +251,12 @@ static bool recognises(const struct input *input)
 static bool import(struct input *input, const struct load_options *options, struct run_set *runs,
                    struct error *err)
 {
-    (void)options;
     static const struct json_visitor visitor = {visit, key_texts, KEY_COUNT};
     struct run *run = run_set_add(runs, input_name(input), "PyTorch profiler trace", err);
     struct record state = {.kineto.run = run, .event_depth = json_head(input, "[") ? 1 : 2};
     struct process process = {.pid = UNKNOWN, .rank = UNKNOWN, .start = UNKNOWN};
     bool ok = run && ARRAY_PUSH(&run->processes, err, process) &&
-              json_read(input, &visitor, &state, run, err);
+              json_read(input, options->run_number, &visitor, &state, run, err);
     if (ok && state.kineto.has_events)
         ok = kineto_conclude(&state.kineto, err);
     else if (ok && run->cut_short)
@@ -274,5 +272,6 @@ static bool import(struct input *input, const struct load_options *options, stru
 const struct importer kineto_importer = {
     .recognises = recognises,
     .import = import,
+    .picks_run = true,
     .lookalike = "a Chrome trace with no events of the PyTorch profiler",
 };

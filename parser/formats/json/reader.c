@@ -4,6 +4,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "common/utf8.h"
+#include "parser/formats/importer.h"
 #include "parser/formats/json/repair.h"
 #include "parser/input/limits.h"
 
@@ -18,6 +19,8 @@ struct reader {
     uint64_t offset;       /* of the chunk being parsed */
     uint64_t value_offset; /* of the last chunk that held a value */
     size_t depth;
+    size_t documents, wanted; /* begun so far, and the one to visit */
+    bool has_other_text;      /* after that one */
     uint8_t keys[JSON_DEPTH_LIMIT + 1];
     /* The visitor's keys, in chains by key_hash. */
     uint8_t first_key[KEY_BUCKETS], next_key[UINT8_MAX + 1], key_length[UINT8_MAX + 1];
@@ -58,6 +61,8 @@ static int emit(struct reader *reader, enum json_type type, const char *text, si
 {
     struct json_value value = {type, reader->depth, reader->keys, text, length};
     reader->value_offset = reader->offset;
+    if (reader->documents != reader->wanted || (reader->depth == 0 && type > JSON_CLOSE))
+        return true;
     return reader->visitor->visit(reader->context, &value, reader->err);
 }
 
@@ -87,6 +92,7 @@ static int on_open(void *context)
     struct reader *reader = context;
     if (reader->depth == JSON_DEPTH_LIMIT)
         return FAIL(reader->err, "it nests deeper than the limit of %d", JSON_DEPTH_LIMIT);
+    reader->documents += reader->depth == 0;
     int ok = emit(reader, JSON_OPEN, "", 0);
     reader->keys[++reader->depth] = JSON_NO_KEY;
     return ok;
@@ -111,9 +117,20 @@ static const yajl_callbacks callbacks = {
     .yajl_end_array = on_close,
 };
 
+static bool is_past_wanted(const struct reader *reader)
+{
+    return reader->documents - (reader->depth > 0) >= reader->wanted;
+}
+
 static bool parse_chunk(struct reader *reader, size_t size, struct error *err)
 {
     yajl_status status = yajl_parse(reader->parser, (const unsigned char *)reader->out, size);
+    if (status == yajl_status_error && is_past_wanted(reader)) {
+        reader->has_other_text = true;
+        reader->documents -= reader->depth > 0;
+        reader->depth = 0;
+        return true;
+    }
     if (status == yajl_status_error) {
         char *cause = (char *)yajl_get_error(reader->parser, false, NULL, 0);
         if (!cause)
@@ -134,7 +151,7 @@ static bool parse_chunk(struct reader *reader, size_t size, struct error *err)
 static bool parse_all(struct reader *reader, struct input *input, struct error *err)
 {
     size_t held = 0;
-    for (bool is_last = false; !is_last;) {
+    for (bool is_last = false; !is_last && !reader->has_other_text;) {
         size_t got;
         if (!input_read(input, reader->in + held, CHUNK_SIZE, &got, err))
             return false;
@@ -169,8 +186,9 @@ static bool note_faults(const struct reader *reader, struct run *run, struct err
     bool is_clean = !reader->repair.saw_control_byte;
     for (uint32_t id = 0; is_clean && id < interner_count(&run->strings); id++)
         is_clean = is_clean_utf8(run_string(run, id));
-    run->cut_short = reader->depth > 0;
-    return (is_clean ||
+    run->cut_short = !is_past_wanted(reader);
+    return (!reader->has_other_text || run_warn(run, err, "the text after the JSON is left out")) &&
+           (is_clean ||
             run_warn(run, err, "some names hold control characters or invalid UTF-8")) &&
            (!reader->repair.saw_stray_quote ||
             run_warn(run, err, "some names hold quotes that are not escaped")) &&
@@ -179,8 +197,8 @@ static bool note_faults(const struct reader *reader, struct run *run, struct err
                      (unsigned long long)reader->offset));
 }
 
-bool json_read(struct input *input, const struct json_visitor *visitor, void *context,
-               struct run *run, struct error *err)
+bool json_read(struct input *input, unsigned run_number, const struct json_visitor *visitor,
+               void *context, struct run *run, struct error *err)
 {
     struct reader *reader = array_new(1, sizeof *reader, err);
     if (!reader)
@@ -188,12 +206,16 @@ bool json_read(struct input *input, const struct json_visitor *visitor, void *co
     reader->visitor = visitor;
     reader->context = context;
     reader->err = err;
+    reader->wanted = run_number ? run_number : 1;
     index_keys(reader);
     reader->parser = yajl_alloc(&callbacks, NULL, reader);
     bool ok = reader->parser || FAIL_MEMORY(err);
     if (ok) {
         yajl_config(reader->parser, yajl_dont_validate_strings, true);
-        ok = parse_all(reader, input, err) && note_faults(reader, run, err);
+        yajl_config(reader->parser, yajl_allow_multiple_values, true);
+        ok = parse_all(reader, input, err) &&
+             importer_note_runs(reader->documents, run_number, run, err) &&
+             note_faults(reader, run, err);
         yajl_free(reader->parser);
     }
     free(reader);

@@ -3,6 +3,7 @@
 #define PARSER_FORMATS_JSON_READER_H
 
 #include <stdint.h>
+#include <string.h>
 
 #include "parser/input/input.h"
 #include "parser/model/run.h"
@@ -27,9 +28,19 @@ struct json_visitor {
     size_t key_count;
 };
 
-/* A file that is cut off is read as far as it goes. That, and odd bytes, are noted in the run. */
-MUST_CHECK bool json_read(struct input *input, const struct json_visitor *visitor, void *context,
-                          struct run *run, struct error *err);
+/*
+ * Documents that follow each other are runs, and only the one numbered `run_number` (0 is the
+ * first) is visited. One that is cut off is read as far as it goes. That, other runs and odd bytes
+ * are noted in the run.
+ */
+MUST_CHECK bool json_read(struct input *input, unsigned run_number,
+                          const struct json_visitor *visitor, void *context, struct run *run,
+                          struct error *err);
+
+static inline bool json_equals(const struct json_value *value, const char *text)
+{
+    return strlen(text) == value->length && memcmp(text, value->text, value->length) == 0;
+}
 
 /*
  * The value times ten to the power `shift`, rounded; UNKNOWN if it is no number or does not fit. It

@@ -1,11 +1,10 @@
 /* trtexec's --exportProfile, an array of layers, and its --exportTimes, an array of queries. */
-#include <math.h>
-
 #include "common/facts.h"
 #include "common/text.h"
 #include "parser/formats/events.h"
 #include "parser/formats/importer.h"
 #include "parser/formats/json/reader.h"
+#include "parser/model/benchmark.h"
 
 enum key {
     KEY_COUNT = JSON_NO_KEY + 1,
@@ -131,52 +130,15 @@ static bool visit(void *context, const struct json_value *value, struct error *e
     return value->depth != 2 || read_field(item, value, err);
 }
 
-/* Sorts the times, of which there is at least one. */
-static struct timing summarise(int64_t *times, size_t count)
-{
-    array_sort(times, count, sizeof *times, array_compare_int64);
-    double total = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        total += (double)times[i];
-    double mean = total / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += ((double)times[i] - mean) * ((double)times[i] - mean);
-    return (struct timing){
-        .count = (int64_t)count,
-        .total = total < (double)TIME_SPAN_LIMIT ? llround(total) : UNKNOWN,
-        .mean = llround(mean),
-        .median = (times[(count - 1) / 2] + times[count / 2]) / 2,
-        .min = times[0],
-        .max = times[count - 1],
-        .stddev = count > 1 ? llround(sqrt(squares / (double)(count - 1))) : UNKNOWN,
-        .p95 = times[count * 95 / 100],
-        .p99 = times[count * 99 / 100],
-    };
-}
-
-static bool summarise_queries(struct benchmark *benchmark, struct error *err)
+static void measure_wall(struct benchmark *benchmark)
 {
     size_t count = benchmark->queries.count;
     const struct query *queries = benchmark->queries.items;
-    int64_t *times = array_new(count, sizeof *times, err);
-    if (!times)
-        return false;
-    for (int phase = 0; phase < QUERY_PHASE_COUNT; phase++) {
-        size_t known = 0;
-        for (size_t i = 0; i < count; i++)
-            if (queries[i].duration[phase] != UNKNOWN)
-                times[known++] = queries[i].duration[phase];
-        if (known > 0)
-            benchmark->phases[phase] = summarise(times, known);
-    }
-    free(times);
-    benchmark->query_count = (int64_t)count;
     const struct query *last = &queries[count - 1];
     if (queries[0].start != UNKNOWN && last->start > queries[0].start) {
         benchmark->wall_ns = last->start + last->duration[QUERY_COMPUTE] - queries[0].start;
         benchmark->throughput = (double)count * 1e9 / (double)benchmark->wall_ns;
     }
-    return true;
 }
 
 static bool recognises(const struct input *input)
@@ -188,18 +150,18 @@ static bool recognises(const struct input *input)
 static bool import(struct input *input, const struct load_options *options, struct run_set *runs,
                    struct error *err)
 {
-    (void)options;
     static const struct json_visitor visitor = {visit, key_texts, KEY_LIMIT};
     struct run *run = run_set_add(runs, input_name(input), "trtexec profile", err);
     struct item item = {.run = run};
-    if (!run || !json_read(input, &visitor, &item, run, err) ||
+    if (!run || !json_read(input, options->run_number, &visitor, &item, run, err) ||
         !run_set_fact(run, err, FACT_TOOL, "trtexec"))
         return false;
     if (run->benchmark.queries.count == 0)
         return run->summary.work.count > 0 || FAIL(err, "it holds no whole layer or query");
     run->format = "trtexec times";
     run->holds |= HOLDS_BENCHMARK;
-    return summarise_queries(&run->benchmark, err);
+    measure_wall(&run->benchmark);
+    return benchmark_summarise(&run->benchmark, err);
 }
 
-const struct importer trtexec_json_importer = {.recognises = recognises, .import = import};
+const struct importer trtexec_json_importer = {recognises, import, .picks_run = true};

@@ -272,13 +272,7 @@ static bool keep_chosen_run(struct chooser *chooser, const struct load_options *
     struct pick *pick = chooser->timed.count ? &chooser->timed : &chooser->untimed;
     if (pick->count == 0)
         return !chooser->lacks || FAIL(err, "line %zu: %s", chooser->lacks_line, chooser->lacks);
-    if (!pick->run)
-        return FAIL(err, "it holds %zu run%s, so there is no run %zu", pick->count,
-                    pick->count == 1 ? "" : "s", chooser->wanted);
-    if (pick->count > 1 && options->run_number == 0 &&
-        !run_warn(pick->run, err,
-                  "the file holds %zu runs; this is the first (--run N picks another)",
-                  pick->count))
+    if (!importer_note_runs(pick->count, options->run_number, pick->run, err))
         return false;
     bool is_context_only = !chooser->timed.count && pick->run->summary.sizes.count == 0;
     if (chooser->lacks && is_context_only &&
