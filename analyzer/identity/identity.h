@@ -55,6 +55,11 @@ MUST_CHECK bool identity_of(const char *name, struct arena *arena, struct identi
 enum relation identity_relate(const struct identity *a, const struct identity *b);
 /* From 0 to 1, to choose between several candidates with the same relation. */
 double identity_likeness(const struct identity *a, const struct identity *b);
+/*
+ * Whether `cut` could be `whole` with its end cut off. A cut before the operation hides it, so this
+ * can hold between kernels that are not related; their calls and times must then decide.
+ */
+bool identity_could_start(const struct identity *cut, const struct identity *whole);
 
 const char *precision_name(enum precision precision);
 

@@ -13,7 +13,7 @@
 #define METHOD                                                                                     \
     "v#|vec|vec#|vectorized|vectorized#|vectorised|unrolled|unroll|naive|baseline|basic|"          \
     "simple|tiled|tiling|shared|smem|coalesced|opt|optimized|optimised|fast|faster|"               \
-    "improved|new|old|legacy|aligned|aligned#|contig|contiguous|wmma|f16|f32|f64|fp16|"            \
+    "fused|improved|new|old|legacy|aligned|aligned#|contig|contiguous|wmma|f16|f32|f64|fp16|"      \
     "fp32|fp64|bf16"
 
 /* Arguments that name an operation, at any depth; and direct ones that plainly do not. */
@@ -145,6 +145,17 @@ static void choose_own_variant(struct reading *reading, const struct term *funct
         phrase_add(&reading->variant, subject->scope->word);
 }
 
+/* "mappings" is "mapping" renamed. "loss", "bias", "axis" and "rms" are no plurals. */
+static void drop_plural(struct phrase *phrase)
+{
+    if (phrase->overflowed || !fits(phrase->text, "*s") ||
+        fits(phrase->text, "*ss|*as|*is|*us|*os|*_?s|*_??s|?s|??s|s"))
+        return;
+    struct phrase plural = *phrase;
+    phrase_clear(phrase);
+    phrase_add_bytes(phrase, plural.text, plural.length - 1);
+}
+
 void read_own_kernel(struct reading *reading)
 {
     const struct term *subject = reading->subject;
@@ -155,6 +166,8 @@ void read_own_kernel(struct reading *reading)
         add_operation(&reading->sense, functor->word);
     phrase_clear(&reading->algorithm);
     add_stem(&reading->algorithm, reading->name);
+    drop_plural(&reading->operation);
+    drop_plural(&reading->algorithm);
     phrase_clear(&reading->tuning);
     add_arguments(&reading->tuning, subject->arguments);
 
@@ -164,6 +177,14 @@ void read_own_kernel(struct reading *reading)
                                            : first_pointee(subject->parameters);
     label_own_kernel(reading, functor);
     choose_own_variant(reading, functor);
+}
+
+void read_own_name(struct reading *reading)
+{
+    struct phrase operation = reading->operation, algorithm = reading->algorithm;
+    read_own_kernel(reading);
+    reading->operation = operation;
+    reading->algorithm = algorithm;
 }
 
 void read_numbered(struct reading *reading)

@@ -55,6 +55,8 @@ void add_tile(struct phrase *phrase, const struct term *list);
 
 /* A kernel that no table knows. It keeps its own name. */
 void read_own_kernel(struct reading *reading);
+/* Likewise, but the rule's operation and algorithm stand, which relate it to other kernels. */
+void read_own_name(struct reading *reading);
 /* A generated name whose numbers count kernels or lines, and shift between builds. */
 void read_numbered(struct reading *reading);
 /* A name that spells out type, tile and layout: "ampere_sgemm_128x64_tn" (libraries/tiled.c). */

@@ -6,8 +6,7 @@ static bool conflict(uint64_t a, uint64_t b)
     return a && b && a != b;
 }
 
-/* Whether `cut` could be `whole` with its end cut off. */
-static bool could_start(const struct identity *cut, const struct identity *whole)
+bool identity_could_start(const struct identity *cut, const struct identity *whole)
 {
     return cut->traits->cut &&
            strncmp(cut->spelling, whole->spelling, strlen(cut->spelling) - strlen("...")) == 0;
@@ -41,7 +40,7 @@ enum relation identity_relate(const struct identity *a, const struct identity *b
         return RELATION_NONE;
     if ((a->role == ROLE_COLLECTIVE) != (b->role == ROLE_COLLECTIVE))
         return RELATION_NONE;
-    if (x->spelling == y->spelling || could_start(a, b) || could_start(b, a))
+    if (x->spelling == y->spelling || identity_could_start(a, b) || identity_could_start(b, a))
         return RELATION_SAME;
     if ((x->vague && x->cut) || (y->vague && y->cut))
         return RELATION_NONE;

@@ -46,9 +46,10 @@ static const struct rule kernels[] = {
      "fmhaSm#*|_gemm_mha_v#*",
      .operation = "attention", .role = ROLE_MATRIX, .read = read_generated},
     {"attention_kernel_backward_batched*", .operation = "attention_backward", .role = ROLE_MATRIX},
-    {"paged_attention_v2_reduce_kernel", .operation = "attention_combine"},
+    {"paged_attention_v2_reduce_kernel|merge_attn_states_kernel", .operation = "attention_combine"},
     {"attention_kernel_batched*|paged_attention_v#_kernel|BatchPrefillWith*Kernel|"
-     "BatchDecodeWith*Kernel|SinglePrefillWith*Kernel|masked_multihead_attention_kernel",
+     "BatchDecodeWith*Kernel|SinglePrefillWith*Kernel|masked_multihead_attention_kernel|"
+     "kernel_unified_attention*|kernel_paged_attention_2d",
      .operation = "attention", .role = ROLE_MATRIX},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "analyzer/identity/library.h"
 
 static const struct rule kernels[] = {
-    {"*wmma*|Marlin|marlin_*gemm*", ON_TENSOR_CORES, .read = read_own_kernel},
+    {"*wmma*", ON_TENSOR_CORES, .read = read_own_kernel},
     {"*gemm*|*Gemm*|*GEMM*|*matmul*|*Matmul*|*MatMul*|*matMul*|*atrixMul*", .role = ROLE_MATRIX,
      .read = read_own_kernel},
     {0},

@@ -19,15 +19,20 @@ extern const struct library tensorflow_library;
 extern const struct library tensorrt_library;
 extern const struct library thrust_library;
 extern const struct library triton_library;
+extern const struct library vllm_library;
 extern const struct library xla_library;
 
 /* Where two could claim a name, the one with the narrower patterns comes first. */
 const struct library *const kernel_libraries[] = {
-    &triton_library,      &nccl_library,         &attention_library,
-    &pytorch_library,     &tensorrt_library,     &cudnn_library,
-    &cublas_library,      &cutlass_library,      &cub_library,
-    &thrust_library,      &xla_library,          &tensorflow_library,
-    &onnxruntime_library, &mxnet_library,        &cupy_library,
-    &ggml_library,        &kokkos_library,       &rocm_library,
-    &compilers_library,   &matrix_words_library, NULL,
+    &triton_library,       &nccl_library,
+    &attention_library,    &pytorch_library,
+    &tensorrt_library,     &cudnn_library,
+    &cublas_library,       &cutlass_library,
+    &cub_library,          &thrust_library,
+    &xla_library,          &tensorflow_library,
+    &onnxruntime_library,  &mxnet_library,
+    &cupy_library,         &ggml_library,
+    &vllm_library,         &kokkos_library,
+    &rocm_library,         &compilers_library,
+    &matrix_words_library, NULL,
 };
