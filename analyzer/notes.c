@@ -5,16 +5,16 @@
 #include "analyzer/system.h"
 #include "analyzer/units.h"
 
-const char *lane_name(struct prose *prose, const struct analysis *analysis, size_t lane)
+const char *lane_name(struct prose *prose, const struct digest *digest, size_t lane)
 {
-    const struct run *run = analysis->run;
-    const struct lane_summary *summary = &analysis->lanes[lane];
+    const struct run *run = digest->run;
+    const struct lane_summary *summary = &digest->lanes[lane];
     const struct process *process = &run->processes.items[summary->process];
     size_t lanes_of_process = 0;
-    for (size_t i = 0; i < analysis->lane_count; i++)
-        lanes_of_process += analysis->lanes[i].process == summary->process;
+    for (size_t i = 0; i < digest->lane_count; i++)
+        lanes_of_process += digest->lanes[i].process == summary->process;
     const char *device = say(prose, "GPU %u", run->devices.items[summary->device].number);
-    if (lanes_of_process == analysis->lane_count)
+    if (lanes_of_process == digest->lane_count)
         return device;
     const char *owner = process->rank != UNKNOWN  ? say(prose, "rank %" PRId64, process->rank)
                         : process->pid != UNKNOWN ? say(prose, "process %" PRId64, process->pid)
@@ -22,10 +22,10 @@ const char *lane_name(struct prose *prose, const struct analysis *analysis, size
     return lanes_of_process > 1 ? say(prose, "%s, %s", owner, device) : owner;
 }
 
-static void note_losses(struct prose *prose, struct analysis *analysis)
+static void note_losses(struct prose *prose, struct digest *digest)
 {
-    const struct run *run = analysis->run;
-    sentences *notes = &analysis->notes;
+    const struct run *run = digest->run;
+    sentences *notes = &digest->notes;
     if (run->cut_short)
         say_into(prose, notes, "The run was cut short; the figures are of what was saved.");
     if (run->summary.unlisted_ns > 0)
@@ -52,52 +52,52 @@ static void note_losses(struct prose *prose, struct analysis *analysis)
                  "The DLA was active. Its work cannot be traced, so time in waits is unknown.");
 }
 
-static void note_unsteady_work(struct prose *prose, struct analysis *analysis)
+static void note_unsteady_work(struct prose *prose, struct digest *digest)
 {
     double all = 0;
     double steady = 0;
-    for (size_t i = 0; i < analysis->tables.item_count; i++) {
-        const struct item *item = &analysis->tables.items[i];
+    for (size_t i = 0; i < digest->tables.item_count; i++) {
+        const struct item *item = &digest->tables.items[i];
         all += item->kind == WORK_KERNEL ? (double)item->timing.total : 0;
-        steady += item->kind == WORK_KERNEL ? item->step_ns * (double)analysis->steady_count : 0;
+        steady += item->kind == WORK_KERNEL ? item->step_ns * (double)digest->steady_count : 0;
     }
-    if (analysis->lane_count == 1 && analysis->step_count > 3 && steady < all / 2)
-        say_into(prose, &analysis->notes,
+    if (digest->lane_count == 1 && digest->step_count > 3 && steady < all / 2)
+        say_into(prose, &digest->notes,
                  "%s of the kernels' time lies outside the steady steps. If that is the part you "
                  "mean, choose it with --from and --to.",
                  figure_share(1 - steady / all).text);
 }
 
-static void note_timeline(struct prose *prose, struct analysis *analysis)
+static void note_timeline(struct prose *prose, struct digest *digest)
 {
-    sentences *notes = &analysis->notes;
-    if (analysis->lane_count > 1)
+    sentences *notes = &digest->notes;
+    if (digest->lane_count > 1)
         say_into(prose, notes, "Step figures are of %s, the %s of %zu.",
-                 lane_name(prose, analysis, analysis->slowest_lane),
-                 analysis->lane_was_chosen ? "most changed" : "slowest", analysis->lane_count);
-    if (!(analysis->run->holds & HOLDS_CALLS))
+                 lane_name(prose, digest, digest->slowest_lane),
+                 digest->lane_was_chosen ? "most changed" : "slowest", digest->lane_count);
+    if (!(digest->run->holds & HOLDS_CALLS))
         say_into(prose, notes,
                  "This source has no CUDA calls, so it cannot tell why the GPU idles.");
-    if (analysis->drift < 0)
+    if (digest->drift < 0)
         say_into(prose, notes,
                  "Steps speed up as the run goes on: the last third takes %s less than the first. "
                  "If that is warm-up, leave it out with --from.",
-                 figure_share(-analysis->drift).text);
-    note_unsteady_work(prose, analysis);
-    if (analysis->drift > 0)
+                 figure_share(-digest->drift).text);
+    note_unsteady_work(prose, digest);
+    if (digest->drift > 0)
         say_into(
             prose, notes,
             "Steps slow down as the run goes on: the last third takes %s longer than the first.",
-            figure_share(analysis->drift).text);
-    if (tables_hold(&analysis->tables, WORK_GRAPH))
+            figure_share(digest->drift).text);
+    if (tables_hold(&digest->tables, WORK_GRAPH))
         say_into(prose, notes, "CUDA graphs were traced whole, which hides their kernels.");
 }
 
-bool notes_write(struct analysis *analysis, struct error *err)
+bool notes_write(struct digest *digest, struct error *err)
 {
-    struct prose prose = {&analysis->arena, err, true};
-    note_losses(&prose, analysis);
-    if (analysis->source == SOURCE_TIMELINE)
-        note_timeline(&prose, analysis);
+    struct prose prose = {&digest->arena, err, true};
+    note_losses(&prose, digest);
+    if (digest->source == SOURCE_TIMELINE)
+        note_timeline(&prose, digest);
     return prose.ok;
 }

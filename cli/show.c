@@ -9,19 +9,18 @@ static struct json standard_json(void)
     return (struct json){.out = stdout, .indented_depth = 2};
 }
 
-bool show_report(const struct analysis *analysis, const struct view_options *options,
-                 struct error *err)
+bool show_report(const struct digest *digest, const struct view_options *options, struct error *err)
 {
     if (options->format == OUTPUT_HTML)
-        return html_report(analysis, options, err);
+        return html_report(digest, options, err);
     if (options->format == OUTPUT_JSON) {
         struct json json = standard_json();
-        json_report(&json, NULL, analysis);
+        json_report(&json, NULL, digest);
         return true;
     }
     struct document document;
     document_open(&document, stdout, options->format == OUTPUT_MARKDOWN, err);
-    text_report(&document, analysis, options);
+    text_report(&document, digest, options);
     return document_close(&document);
 }
 

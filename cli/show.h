@@ -7,7 +7,7 @@
 #include "analyzer/compare/comparison.h"
 #include "cli/view_options.h"
 
-MUST_CHECK bool show_report(const struct analysis *analysis, const struct view_options *options,
+MUST_CHECK bool show_report(const struct digest *digest, const struct view_options *options,
                             struct error *err);
 MUST_CHECK bool show_diff(const struct comparison *comparison, const struct view_options *options,
                           struct error *err);

@@ -39,7 +39,7 @@ static bool take_time(struct selection_options *selection, int64_t *time, const 
 bool view_options_take(struct view_options *options, int option, const char *value,
                        struct error *err)
 {
-    struct selection_options *selection = &options->analysis.selection;
+    struct selection_options *selection = &options->digest.selection;
     switch (option) {
     case VIEW_JSON:
         return take_format(options, OUTPUT_JSON, err);
@@ -61,7 +61,7 @@ bool view_options_take(struct view_options *options, int option, const char *val
         options->kernel_pattern = value;
         return true;
     case VIEW_STEP:
-        options->analysis.step_name = value;
+        options->digest.step_name = value;
         return true;
     case VIEW_RANGE:
         selection->range_name = value;

@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "analyzer/analysis.h"
+#include "analyzer/digest/digest.h"
 
 enum output_format {
     OUTPUT_TEXT,
@@ -14,7 +14,7 @@ enum output_format {
 };
 
 struct view_options {
-    struct analysis_options analysis;
+    struct plan_options digest;
     unsigned run_number;
     enum output_format format;
     const char *html_path;

@@ -2,22 +2,22 @@
 #include <math.h>
 
 #include "analyzer/compare/alignment/alignment.h"
-#include "analyzer/compare/changes/changes.h"
 #include "analyzer/compare/explanation/explanation.h"
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/pairs/pairs.h"
 #include "analyzer/compare/verdict/verdict.h"
+#include "analyzer/rules/changes/changes.h"
 #include "analyzer/units.h"
 #include "common/text.h"
 
 static bool pair_up(struct comparison *comparison, const struct run_set *runs,
                     const struct comparison_options *options, struct error *err)
 {
-    struct analysis_options analysis = options->analysis;
-    analysis.wants_tail = options->metric == METRIC_P99;
+    struct plan_options digest = options->digest;
+    digest.wants_tail = options->metric == METRIC_P99;
     struct groups groups = {0};
-    bool ok = side_analyse(&comparison->sides[SIDE_A], &runs[SIDE_A], &analysis, err) &&
-              side_analyse(&comparison->sides[SIDE_B], &runs[SIDE_B], &analysis, err) &&
+    bool ok = side_analyse(&comparison->sides[SIDE_A], &runs[SIDE_A], &digest, err) &&
+              side_analyse(&comparison->sides[SIDE_B], &runs[SIDE_B], &digest, err) &&
               align_sides(comparison, &groups, err) &&
               choose_metric(comparison, options->metric, err) &&
               list_pairs(comparison, &groups, err);

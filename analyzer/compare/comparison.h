@@ -14,7 +14,7 @@ enum metric {
 };
 
 struct comparison_options {
-    struct analysis_options analysis;
+    struct plan_options digest;
     enum metric metric;
 };
 
@@ -99,14 +99,20 @@ enum doubt {
     DOUBT_NOISE,
     DOUBT_ONE_RUN, /* the change is on the host, and processes differ by as much */
     DOUBT_TRACING,
-    DOUBT_INPUT,   /* the requests differ, and so may the kernels that follow their size */
-    DOUBT_PARTIAL, /* the change is in rows that the other side's table may have lost */
-    DOUBT_ASIDE,   /* the headline is the same, but much changed beside it */
+    DOUBT_INPUT,    /* the requests differ, and so may the kernels that follow their size */
+    DOUBT_PARTIAL,  /* the change is in rows that the other side's table may have lost */
+    DOUBT_EXCLUDED, /* the headline is the same, but much changed beside it */
 };
 
 /* A large change that is no part of the headline. */
-struct aside {
-    enum { ASIDE_NONE, ASIDE_RARE_KERNEL, ASIDE_TRANSFERS, ASIDE_ENQUEUE, ASIDE_WAITING } kind;
+struct excluded {
+    enum {
+        EXCLUDED_NONE,
+        EXCLUDED_RARE_KERNEL,
+        EXCLUDED_TRANSFERS,
+        EXCLUDED_ENQUEUE,
+        EXCLUDED_WAITING
+    } kind;
     double delta_ns;   /* a step */
     const char *label; /* of the kernel */
 };
@@ -120,10 +126,10 @@ struct comparison {
 
     int64_t ns[SIDE_COUNT]; /* the headline; UNKNOWN where a side has no timings */
     struct interval interval;
-    double excused_ns; /* how much of the difference may not be the program's doing */
+    double allowance_ns; /* how much of the difference may not be the program's doing */
     enum verdict verdict;
     enum doubt doubt;
-    struct aside aside;
+    struct excluded excluded;
     const struct run *stray_run; /* a repeat unlike the first of its side; or NULL */
     bool programs_differ;
     bool work_vanished; /* most of A's kernels are missing from B, which is not known to be faster

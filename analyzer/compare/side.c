@@ -14,42 +14,42 @@ static enum source poorer_of(enum source a, enum source b)
 
 bool side_reanalyse(struct side *side, struct repeat *repeat, struct error *err)
 {
-    struct analysis *analysis = analysis_new(repeat->analysis->run, &repeat->options, err);
-    if (!analysis)
+    struct digest *digest = digest_new(repeat->digest->run, &repeat->options, err);
+    if (!digest)
         return false;
-    analysis_free(repeat->analysis);
-    repeat->analysis = analysis;
-    side->first = side->repeats[0].analysis;
-    side->source = poorer_of(side->source, analysis->source);
+    digest_free(repeat->digest);
+    repeat->digest = digest;
+    side->first = side->repeats[0].digest;
+    side->source = poorer_of(side->source, digest->source);
     return true;
 }
 
-bool side_analyse(struct side *side, const struct run_set *runs,
-                  const struct analysis_options *options, struct error *err)
+bool side_analyse(struct side *side, const struct run_set *runs, const struct plan_options *options,
+                  struct error *err)
 {
     *side = (struct side){.holds = ~0U, .source = SOURCE_TIMELINE};
     side->repeats = array_new(runs->count, sizeof *side->repeats, err);
     if (!side->repeats)
         return false;
     for (size_t i = 0; i < runs->count; i++) {
-        struct analysis *analysis = analysis_new(runs->items[i], options, err);
-        if (!analysis)
+        struct digest *digest = digest_new(runs->items[i], options, err);
+        if (!digest)
             return false;
         side->repeats[side->repeat_count++] =
-            (struct repeat){.options = *options, .analysis = analysis};
-        side->holds &= analysis->run->holds;
-        side->source = poorer_of(side->source, analysis->source);
+            (struct repeat){.options = *options, .digest = digest};
+        side->holds &= digest->run->holds;
+        side->source = poorer_of(side->source, digest->source);
     }
-    side->first = side->repeats[0].analysis;
+    side->first = side->repeats[0].digest;
     return true;
 }
 
 static bool add_members(struct side *side, struct repeat *repeat, struct interner *names,
                         position_list *member_of_name, struct error *err)
 {
-    const struct analysis *analysis = repeat->analysis;
-    for (size_t i = 0; i < analysis->tables.item_count; i++) {
-        const struct item *item = &analysis->tables.items[i];
+    const struct digest *digest = repeat->digest;
+    for (size_t i = 0; i < digest->tables.item_count; i++) {
+        const struct item *item = &digest->tables.items[i];
         uint32_t name;
         if (!interner_add(names, item->name, strlen(item->name), &name, err))
             return false;
@@ -57,12 +57,12 @@ static bool add_members(struct side *side, struct repeat *repeat, struct interne
         if (is_new && !ARRAY_PUSH(member_of_name, err, (uint32_t)side->members.count))
             return false;
         /* The first run's rows stay apart even where their cut names collide. */
-        if (!is_new && analysis != side->first) {
+        if (!is_new && digest != side->first) {
             repeat->member_of_item[i] = member_of_name->items[name];
             continue;
         }
         repeat->member_of_item[i] = (uint32_t)side->members.count;
-        if (!ARRAY_PUSH(&side->members, err, (struct member){item, analysis}))
+        if (!ARRAY_PUSH(&side->members, err, (struct member){item, digest}))
             return false;
     }
     return true;
@@ -77,7 +77,7 @@ bool side_list_members(struct side *side, struct arena *arena, struct error *err
     for (size_t i = 0; ok && i < side->repeat_count; i++) {
         struct repeat *repeat = &side->repeats[i];
         repeat->member_of_item =
-            arena_new(arena, repeat->analysis->tables.item_count, sizeof(uint32_t), err);
+            arena_new(arena, repeat->digest->tables.item_count, sizeof(uint32_t), err);
         ok = repeat->member_of_item && add_members(side, repeat, &names, &member_of_name, err);
     }
     interner_free(&names);
@@ -88,24 +88,24 @@ bool side_list_members(struct side *side, struct arena *arena, struct error *err
 static bool blend_kinds(const struct repeat *repeat, struct profile *profile, struct arena *arena,
                         struct error *err)
 {
-    const struct analysis *analysis = repeat->analysis;
+    const struct digest *digest = repeat->digest;
     struct profile parts[MOST_STEP_KINDS];
     double total = 0;
-    for (size_t kind = 0; kind < analysis->kind_count; kind++) {
-        parts[kind] = analysis->kinds[kind].profile;
+    for (size_t kind = 0; kind < digest->kind_count; kind++) {
+        parts[kind] = digest->kinds[kind].profile;
         total += repeat->mix.weights[kind];
     }
-    *profile = analysis->profile;
+    *profile = digest->profile;
     return total == 0 ||
-           profile_blend(profile, parts, repeat->mix.weights, analysis->kind_count, arena, err);
+           profile_blend(profile, parts, repeat->mix.weights, digest->kind_count, arena, err);
 }
 
-static bool scale_tail(const struct analysis *analysis, struct profile *profile,
-                       struct arena *arena, struct error *err)
+static bool scale_tail(const struct digest *digest, struct profile *profile, struct arena *arena,
+                       struct error *err)
 {
-    bool is_timeline = analysis->source == SOURCE_TIMELINE;
-    const struct profile *whole = is_timeline ? &analysis->tail : &analysis->profile;
-    double scale = known_or_nan(analysis->step_time.p99) /
+    bool is_timeline = digest->source == SOURCE_TIMELINE;
+    const struct profile *whole = is_timeline ? &digest->tail : &digest->profile;
+    double scale = known_or_nan(digest->step_time.p99) /
                    fmax(whole->means[is_timeline ? MEASURE_WALL : MEASURE_BUSY], 1);
     return profile_blend(profile, whole, &scale, 1, arena, err);
 }
@@ -116,8 +116,8 @@ static bool profile_of_repeat(const struct repeat *repeat, enum profile_part par
     if (part == PART_STEADY)
         return blend_kinds(repeat, profile, arena, err);
     if (part == PART_TAIL)
-        return scale_tail(repeat->analysis, profile, arena, err);
-    *profile = repeat->analysis->startup.profile;
+        return scale_tail(repeat->digest, profile, arena, err);
+    *profile = repeat->digest->startup.profile;
     return true;
 }
 
@@ -158,7 +158,7 @@ bool side_profile(const struct side *side, enum profile_part part, struct profil
 void side_free(struct side *side)
 {
     for (size_t i = 0; i < side->repeat_count; i++)
-        analysis_free(side->repeats[i].analysis);
+        digest_free(side->repeats[i].digest);
     free(side->repeats);
     ARRAY_FREE(&side->members);
 }
@@ -166,7 +166,7 @@ void side_free(struct side *side)
 bool side_lacks_gpu_work(const struct side *side)
 {
     for (size_t i = 0; i < side->repeat_count; i++)
-        if (analysis_lacks_gpu_work(side->repeats[i].analysis))
+        if (digest_lacks_gpu_work(side->repeats[i].digest))
             return true;
     return false;
 }

@@ -2,14 +2,14 @@
 #ifndef ANALYZER_COMPARE_SIDE_H
 #define ANALYZER_COMPARE_SIDE_H
 
-#include "analyzer/analysis.h"
+#include "analyzer/digest/digest.h"
 
 enum { SIDE_A, SIDE_B, SIDE_COUNT };
 
 /* An item that at least one of the side's runs has. */
 struct member {
     const struct item *item;
-    const struct analysis *analysis; /* the first that has it */
+    const struct digest *digest; /* the first that has it */
 };
 
 /* How much each kind of step counts in a run's mean step. All zeroes takes them as they came. */
@@ -18,8 +18,8 @@ struct mix {
 };
 
 struct repeat {
-    struct analysis_options options;
-    struct analysis *analysis;
+    struct plan_options options;
+    struct digest *digest;
     uint32_t *member_of_item;
     struct mix mix;
 };
@@ -27,7 +27,7 @@ struct repeat {
 struct side {
     struct repeat *repeats;
     size_t repeat_count;
-    const struct analysis *first; /* speaks for the side where only one run can */
+    const struct digest *first;   /* speaks for the side where only one run can */
     ARRAY(struct member) members; /* the first run's items come first, in their order */
     unsigned holds;               /* what all of its runs hold */
     enum source source;           /* likewise, the poorest */
@@ -43,7 +43,7 @@ enum profile_part {
 };
 
 MUST_CHECK bool side_analyse(struct side *side, const struct run_set *runs,
-                             const struct analysis_options *options, struct error *err);
+                             const struct plan_options *options, struct error *err);
 /* Analyses one run anew, after a change to its options. The members must then be listed again. */
 MUST_CHECK bool side_reanalyse(struct side *side, struct repeat *repeat, struct error *err);
 MUST_CHECK bool side_list_members(struct side *side, struct arena *arena, struct error *err);

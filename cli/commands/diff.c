@@ -109,7 +109,7 @@ static int diff(const struct request *request)
         ok = load_argument(request->paths.items[i], number, &runs[side], &err);
     }
     ok = ok && operators_align(runs, SIDE_COUNT, &err);
-    struct comparison_options options = {request->view.analysis, request->metric};
+    struct comparison_options options = {request->view.digest, request->metric};
     struct comparison *comparison = ok ? comparison_new(runs, &options, &err) : NULL;
     int status = comparison && show_diff(comparison, &request->view, &err)
                      ? apply_gate(comparison, request->limit)
@@ -146,7 +146,7 @@ static int parse_and_diff(struct request *request, int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
-    struct request request = {.view = {.analysis = analysis_defaults()}, .limit = NAN};
+    struct request request = {.view = {.digest = plan_defaults()}, .limit = NAN};
     int status = parse_and_diff(&request, argc, argv);
     ARRAY_FREE(&request.paths);
     return status;

@@ -21,13 +21,13 @@ static int report(const char *path, const struct view_options *options)
 {
     struct error err;
     struct run_set runs = {0};
-    struct analysis *analysis = NULL;
+    struct digest *digest = NULL;
     if (load_argument(path, options->run_number, &runs, &err))
-        analysis = analysis_new(runs.items[0], &options->analysis, &err);
-    if (analysis && runs.count > 1)
+        digest = digest_new(runs.items[0], &options->digest, &err);
+    if (digest && runs.count > 1)
         notice("%s holds %zu runs; this is the first (choose with --run N)", path, runs.count);
-    bool ok = analysis && show_report(analysis, options, &err);
-    analysis_free(analysis);
+    bool ok = digest && show_report(digest, options, &err);
+    digest_free(digest);
     run_set_free(&runs);
     return ok ? EXIT_DONE : notice_failure(&err);
 }
@@ -35,7 +35,7 @@ static int report(const char *path, const struct view_options *options)
 static int run(int argc, char **argv)
 {
     static const struct option long_options[] = {VIEW_LONG_OPTIONS, {0}};
-    struct view_options options = {.analysis = analysis_defaults()};
+    struct view_options options = {.digest = plan_defaults()};
     for (int option; (option = getopt_long(argc, argv, ":h", long_options, NULL)) != -1;) {
         struct error err;
         if (option == 'h')

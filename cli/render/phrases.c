@@ -17,23 +17,23 @@ static const char *shortened(struct prose *prose, const char *name, size_t lengt
     return say(prose, "%.*s%s", (int)kept, name, kept < length ? "..." : "");
 }
 
-const char *phrase_report_headline(struct prose *prose, const struct analysis *analysis)
+const char *phrase_report_headline(struct prose *prose, const struct digest *digest)
 {
-    const double *means = analysis->profile.means;
-    const char *unit = analysis_unit(analysis);
-    if (analysis_lacks_gpu_work(analysis))
+    const double *means = digest->profile.means;
+    const char *unit = digest_unit(digest);
+    if (digest_lacks_gpu_work(digest))
         return "No kernel was recorded in this run";
-    if (analysis->source == SOURCE_TIMELINE)
+    if (digest->source == SOURCE_TIMELINE)
         return say(prose, "%s %s, and the GPU is busy for %s of it",
-                   analysis->has_steps ? "A step takes" : "No step repeats: the GPU work spans",
+                   digest->has_steps ? "A step takes" : "No step repeats: the GPU work spans",
                    figure_time(means[MEASURE_WALL]).text,
                    figure_share(means[MEASURE_BUSY] / fmax(means[MEASURE_WALL], 1)).text);
     if (!isnan(means[MEASURE_BUSY]))
-        return say(prose, "%s %s takes %s of GPU time", analysis->has_steps ? "A" : "The", unit,
+        return say(prose, "%s %s takes %s of GPU time", digest->has_steps ? "A" : "The", unit,
                    figure_time(means[MEASURE_BUSY]).text);
-    if (analysis->fired_count > 0)
-        return say(prose, "No GPU timings here, but %zu finding%s", analysis->fired_count,
-                   plural((double)analysis->fired_count));
+    if (digest->fired_count > 0)
+        return say(prose, "No GPU timings here, but %zu finding%s", digest->fired_count,
+                   plural((double)digest->fired_count));
     return "No GPU timings here, and no findings";
 }
 
@@ -89,7 +89,7 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
                "the change.";
     if (comparison->doubt == DOUBT_PARTIAL)
         return "The change is in rows that the other side's table may only have lost.";
-    if (comparison->doubt == DOUBT_ASIDE)
+    if (comparison->doubt == DOUBT_EXCLUDED)
         return "That is the same, but it leaves out a large change: see the notes.";
     if (comparison->doubt == DOUBT_TRACING)
         return "The runs were traced differently, and that alone could explain the change.";
@@ -104,30 +104,30 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
                comparison_has_repeats(comparison) ? "runs" : samples);
 }
 
-static const char *count_of_steps(struct prose *prose, const struct analysis *analysis)
+static const char *count_of_steps(struct prose *prose, const struct digest *digest)
 {
-    if (!analysis->has_steps || analysis->step_count == UNKNOWN)
+    if (!digest->has_steps || digest->step_count == UNKNOWN)
         return "";
-    double count = (double)analysis->step_count;
-    const char *noun = analysis->source != SOURCE_BENCHMARK ? say(prose, "step%s", plural(count))
-                       : count == 1                         ? "query"
-                                                            : "queries";
+    double count = (double)digest->step_count;
+    const char *noun = digest->source != SOURCE_BENCHMARK ? say(prose, "step%s", plural(count))
+                       : count == 1                       ? "query"
+                                                          : "queries";
     const char *text = say(prose, "; %s %s", figure_count(count).text, noun);
-    if (analysis->source == SOURCE_SUMMARY)
+    if (digest->source == SOURCE_SUMMARY)
         return say(prose, "%s by call counts", text);
-    if (analysis->steps.marker)
+    if (digest->steps.marker)
         text = say(prose, "%s marked by %s", text,
-                   shortened(prose, analysis->steps.marker, analysis->steps.marker_length));
-    if (analysis->warmup_count <= 0)
+                   shortened(prose, digest->steps.marker, digest->steps.marker_length));
+    if (digest->warmup_count <= 0)
         return text;
     return say(prose, "%s, %s of them warm-up", text,
-               figure_count((double)analysis->warmup_count).text);
+               figure_count((double)digest->warmup_count).text);
 }
 
-const char *phrase_run(struct prose *prose, const struct analysis *analysis)
+const char *phrase_run(struct prose *prose, const struct digest *digest)
 {
-    return say(prose, "%s (%s%s)", analysis->run->name, analysis->run->format,
-               count_of_steps(prose, analysis));
+    return say(prose, "%s (%s%s)", digest->run->name, digest->run->format,
+               count_of_steps(prose, digest));
 }
 
 const char *phrase_side(struct prose *prose, const struct side *side)

@@ -5,13 +5,13 @@
 #include "analyzer/compare/comparison.h"
 
 /* The first line of each result. */
-const char *phrase_report_headline(struct prose *prose, const struct analysis *analysis);
+const char *phrase_report_headline(struct prose *prose, const struct digest *digest);
 const char *phrase_diff_headline(struct prose *prose, const struct comparison *comparison);
 /* Why a verdict is inconclusive, or else how sure it is; or "". */
 const char *phrase_certainty(struct prose *prose, const struct comparison *comparison);
 
 /* "run.sqlite (nsys export; 80 steps, 2 of them warm-up)" */
-const char *phrase_run(struct prose *prose, const struct analysis *analysis);
+const char *phrase_run(struct prose *prose, const struct digest *digest);
 const char *phrase_side(struct prose *prose, const struct side *side);
 
 /* "at nms.py:42 in nms()", "between a.py:3 and a.py:9 in main()", "under aten::where"; or "". */

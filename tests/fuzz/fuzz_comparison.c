@@ -100,9 +100,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2)
         return 0;
-    struct comparison_options options = {analysis_defaults(), data[0] % METRIC_COUNT};
-    options.analysis.step_name = data[0] >= 240 ? "frame" : NULL;
-    options.analysis.selection.range_name = data[0] < 16 ? "frame" : NULL;
+    struct comparison_options options = {plan_defaults(), data[0] % METRIC_COUNT};
+    options.digest.step_name = data[0] >= 240 ? "frame" : NULL;
+    options.digest.selection.range_name = data[0] < 16 ? "frame" : NULL;
     size_t run_count = 2 + data[1] % 3U;
     size_t each = ((size < LONGEST_SCRIPT ? size : LONGEST_SCRIPT) - 2) / run_count;
     for (size_t i = 0; i < run_count; i++)

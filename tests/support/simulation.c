@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#include "analyzer/compare/changes/changes.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/changes/changes.h"
+#include "analyzer/rules/rules.h"
 #include "common/text.h"
 
 struct run_set sim_sides[SIDE_COUNT];
-static struct analysis *last_analysis;
+static struct digest *last_digest;
 static struct comparison *last_comparison;
 
 static uint32_t string_of(struct sim *sim, const char *text)
@@ -180,18 +180,18 @@ void sim_row(struct sim *sim, const char *name, int64_t calls, double mean_ns)
     assert_ok(ARRAY_PUSH(&sim->run->summary.work, &test_error, row));
 }
 
-const struct analysis *sim_analyse(struct sim *sim)
+const struct digest *sim_analyse(struct sim *sim)
 {
-    struct analysis_options options = analysis_defaults();
+    struct plan_options options = plan_defaults();
     sim_finish(sim);
-    analysis_free(last_analysis);
-    assert_ok(last_analysis = analysis_new(sim->run, &options, &test_error));
-    return last_analysis;
+    digest_free(last_digest);
+    assert_ok(last_digest = digest_new(sim->run, &options, &test_error));
+    return last_digest;
 }
 
 const struct comparison *sim_compare(enum metric metric)
 {
-    struct comparison_options options = {analysis_defaults(), metric};
+    struct comparison_options options = {plan_defaults(), metric};
     comparison_free(last_comparison);
     assert_ok(last_comparison = comparison_new(sim_sides, &options, &test_error));
     return last_comparison;
@@ -200,9 +200,9 @@ const struct comparison *sim_compare(enum metric metric)
 int sim_clean(void **state)
 {
     (void)state;
-    analysis_free(last_analysis);
+    digest_free(last_digest);
     comparison_free(last_comparison);
-    last_analysis = NULL;
+    last_digest = NULL;
     last_comparison = NULL;
     for (int side = 0; side < SIDE_COUNT; side++) {
         run_set_free(&sim_sides[side]);
@@ -211,11 +211,11 @@ int sim_clean(void **state)
     return 0;
 }
 
-const struct finding *find_finding(const struct analysis *analysis, const char *rule)
+const struct finding *find_finding(const struct digest *digest, const char *rule)
 {
-    for (size_t i = 0; i < analysis->fired_count; i++)
-        if (text_equals(analysis->findings.items[i].rule->name, rule))
-            return &analysis->findings.items[i];
+    for (size_t i = 0; i < digest->fired_count; i++)
+        if (text_equals(digest->findings.items[i].rule->name, rule))
+            return &digest->findings.items[i];
     return NULL;
 }
 

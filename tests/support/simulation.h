@@ -49,13 +49,13 @@ void sim_row(struct sim *sim, const char *name, int64_t calls, double mean_ns);
 
 /* The sides of a test, and its results. Each result frees the one before; sim_clean frees all. */
 extern struct run_set sim_sides[SIDE_COUNT];
-const struct analysis *sim_analyse(struct sim *sim);
+const struct digest *sim_analyse(struct sim *sim);
 const struct comparison *sim_compare(enum metric metric);
 int sim_clean(void **state);
 #define sim_test(test) cmocka_unit_test_teardown(test, sim_clean)
 
 /* Each is NULL where there is none. A finding must fire. */
-const struct finding *find_finding(const struct analysis *analysis, const char *rule);
+const struct finding *find_finding(const struct digest *digest, const char *rule);
 const struct change *find_change(const struct comparison *comparison, const char *rule);
 const struct pair *find_pair(const struct comparison *comparison, const char *part_of_a_name);
 const char *find_sentence(const sentences *list, const char *part);

@@ -26,8 +26,8 @@ static bool match_sides(struct comparison *comparison, struct groups *groups, st
 static double ratio_of(const struct groups *groups, uint32_t id)
 {
     const struct node *node = &groups->nodes[id];
-    bool counts = node->parent == id && node->bond <= BOND_OPERATION && node->calls[SIDE_A] > 0 &&
-                  node->calls[SIDE_B] > 0;
+    bool counts = node->parent == id && node->reason <= REASON_OPERATION &&
+                  node->calls[SIDE_A] > 0 && node->calls[SIDE_B] > 0;
     return counts && member_of_node(groups, id)->item->kind == WORK_KERNEL
                ? node->calls[SIDE_B] / node->calls[SIDE_A]
                : NAN;
@@ -93,16 +93,15 @@ static double level_ratio(const struct groups *groups, const struct side *sides)
 }
 
 /* The number of steps, about `factor` times as many, that the run can be cut into instead; or 0. */
-static size_t other_count(const struct analysis *analysis, double factor,
-                          bool must_be_self_contained)
+static size_t other_count(const struct digest *digest, double factor, bool must_be_self_contained)
 {
-    double wanted = factor * (double)analysis->step_count;
-    if (analysis->source == SOURCE_SUMMARY)
+    double wanted = factor * (double)digest->step_count;
+    if (digest->source == SOURCE_SUMMARY)
         return wanted >= 1 && wanted < 1e15 && fabs(wanted - round(wanted)) <= 0.02 * wanted
                    ? (size_t)llround(wanted)
                    : 0;
-    for (size_t i = 0; !analysis->steps.marker && i < analysis->steps.choice_count; i++) {
-        const struct step_choice *choice = &analysis->steps.choices[i];
+    for (size_t i = 0; !digest->steps.marker && i < digest->steps.choice_count; i++) {
+        const struct step_choice *choice = &digest->steps.choices[i];
         bool is_near = fabs(log((double)choice->count / wanted)) < log(1.25);
         if (is_near && (choice->is_self_contained || !must_be_self_contained))
             return choice->count;
@@ -113,7 +112,7 @@ static size_t other_count(const struct analysis *analysis, double factor,
 static bool can_recut(const struct side *side, double factor, bool must_be_self_contained)
 {
     for (size_t i = 0; i < side->repeat_count; i++)
-        if (!other_count(side->repeats[i].analysis, factor, must_be_self_contained))
+        if (!other_count(side->repeats[i].digest, factor, must_be_self_contained))
             return false;
     return true;
 }
@@ -121,8 +120,7 @@ static bool can_recut(const struct side *side, double factor, bool must_be_self_
 static bool recut(struct side *side, double factor, struct error *err)
 {
     for (size_t i = 0; i < side->repeat_count; i++) {
-        side->repeats[i].options.wanted_steps =
-            other_count(side->repeats[i].analysis, factor, false);
+        side->repeats[i].options.wanted_steps = other_count(side->repeats[i].digest, factor, false);
         if (!side_reanalyse(side, &side->repeats[i], err))
             return false;
     }

@@ -2,12 +2,12 @@
 #include "analyzer/compare/alignment/alignment.h"
 
 /* A run that launches just what a step of another does is a single step. */
-static bool can_be_taken_by_step(const struct analysis *analysis, const struct side *sides)
+static bool can_be_taken_by_step(const struct digest *digest, const struct side *sides)
 {
     enum { LEAST_LAUNCHES = 3 };
-    if (analysis->has_steps || analysis->source == SOURCE_NONE)
+    if (digest->has_steps || digest->source == SOURCE_NONE)
         return true;
-    double launches = tables_step_launches(&analysis->tables);
+    double launches = tables_step_launches(&digest->tables);
     for (int side = 0; launches >= LEAST_LAUNCHES && side < SIDE_COUNT; side++)
         if (sides[side].first->has_steps &&
             calls_are_balanced(launches, tables_step_launches(&sides[side].first->tables)))
@@ -36,12 +36,12 @@ bool choose_basis(struct comparison *comparison, struct error *err)
     comparison->by_step = !both_are(comparison, SOURCE_NONE);
     for (int side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side].repeat_count; i++)
-            comparison->by_step &= can_be_taken_by_step(sides[side].repeats[i].analysis, sides);
+            comparison->by_step &= can_be_taken_by_step(sides[side].repeats[i].digest, sides);
     for (int side = 0; !comparison->by_step && side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < sides[side].repeat_count; i++) {
             struct repeat *repeat = &sides[side].repeats[i];
             repeat->options.whole_run = true;
-            if (repeat->analysis->has_steps && !side_reanalyse(&sides[side], repeat, err))
+            if (repeat->digest->has_steps && !side_reanalyse(&sides[side], repeat, err))
                 return false;
         }
     }

@@ -6,34 +6,34 @@
 
 static const double CLEAR_LEAD = 0.05; /* of a step */
 
-static bool lanes_differ(const struct analysis *analysis)
+static bool lanes_differ(const struct digest *digest)
 {
-    for (size_t i = 1; i < analysis->lane_count; i++)
-        if (analysis->lanes[i].signature != analysis->lanes[0].signature)
+    for (size_t i = 1; i < digest->lane_count; i++)
+        if (digest->lanes[i].signature != digest->lanes[0].signature)
             return true;
     return false;
 }
 
 /* Those of one job wait for each other there, so the slowest speaks for all. */
-static bool has_collectives(const struct analysis *analysis)
+static bool has_collectives(const struct digest *digest)
 {
-    for (size_t i = 0; i < analysis->lane_count; i++)
-        if (analysis->lanes[i].collective_ns > 0)
+    for (size_t i = 0; i < digest->lane_count; i++)
+        if (digest->lanes[i].collective_ns > 0)
             return true;
     return false;
 }
 
-static size_t place_by_work(const struct analysis *analysis, size_t lane)
+static size_t place_by_work(const struct digest *digest, size_t lane)
 {
     size_t place = 0;
-    for (size_t i = 0; i < analysis->lane_count; i++)
-        place += analysis->lanes[i].gpu_ns > analysis->lanes[lane].gpu_ns ||
-                 (analysis->lanes[i].gpu_ns == analysis->lanes[lane].gpu_ns && i < lane);
+    for (size_t i = 0; i < digest->lane_count; i++)
+        place += digest->lanes[i].gpu_ns > digest->lanes[lane].gpu_ns ||
+                 (digest->lanes[i].gpu_ns == digest->lanes[lane].gpu_ns && i < lane);
     return place;
 }
 
 /* Lanes that launch the same kernels may have changed places, so they go by how much they work. */
-static bool are_counterparts(const struct analysis *a, size_t a_lane, const struct analysis *b,
+static bool are_counterparts(const struct digest *a, size_t a_lane, const struct digest *b,
                              size_t b_lane)
 {
     const struct lane_summary *x = &a->lanes[a_lane];
@@ -49,17 +49,16 @@ static bool are_counterparts(const struct analysis *a, size_t a_lane, const stru
 }
 
 /* Its index in `other` plus one, or 0. */
-static size_t counterpart_of(const struct analysis *analysis, size_t lane,
-                             const struct analysis *other)
+static size_t counterpart_of(const struct digest *digest, size_t lane, const struct digest *other)
 {
     for (size_t i = 0; i < other->lane_count; i++)
-        if (are_counterparts(analysis, lane, other, i))
+        if (are_counterparts(digest, lane, other, i))
             return i + 1;
     return 0;
 }
 
 /* NAN for a lane with no counterpart, or without the steps that others have. */
-static double change_in(const struct analysis *a, size_t lane, const struct analysis *b)
+static double change_in(const struct digest *a, size_t lane, const struct digest *b)
 {
     size_t counterpart = counterpart_of(a, lane, b);
     if (counterpart == 0 || (a->lanes[lane].step_count > 0) != a->has_steps)
@@ -71,7 +70,7 @@ static double change_in(const struct analysis *a, size_t lane, const struct anal
 }
 
 /* Its index in `a` plus one; 0 where none changed by more than `least`. */
-static size_t most_changed_lane(const struct analysis *a, const struct analysis *b, double least)
+static size_t most_changed_lane(const struct digest *a, const struct digest *b, double least)
 {
     size_t most_changed = 0;
     for (size_t i = 0; i < a->lane_count; i++) {
@@ -84,7 +83,7 @@ static size_t most_changed_lane(const struct analysis *a, const struct analysis 
     return most_changed;
 }
 
-static size_t lane_to_compare(const struct analysis *a, const struct analysis *b)
+static size_t lane_to_compare(const struct digest *a, const struct digest *b)
 {
     if (lanes_differ(a) && lanes_differ(b))
         return most_changed_lane(a, b, -1);
@@ -92,7 +91,7 @@ static size_t lane_to_compare(const struct analysis *a, const struct analysis *b
         has_collectives(a) || has_collectives(b))
         return 0;
     /* Among like lanes the slowest stands, unless another changed by clearly more. */
-    double step_ns = fmin(analysis_step_ns(a), analysis_step_ns(b));
+    double step_ns = fmin(digest_step_ns(a), digest_step_ns(b));
     return most_changed_lane(a, b, change_in(a, a->slowest_lane, b) + CLEAR_LEAD * step_ns);
 }
 
@@ -103,7 +102,7 @@ bool choose_lanes(struct side sides[SIDE_COUNT], struct error *err)
         for (size_t i = 0; i < sides[side].repeat_count; i++) {
             struct repeat *repeat = &sides[side].repeats[i];
             repeat->options.wanted_lane =
-                counterpart_of(sides[SIDE_A].first, chosen - 1, repeat->analysis);
+                counterpart_of(sides[SIDE_A].first, chosen - 1, repeat->digest);
             if (!side_reanalyse(&sides[side], repeat, err))
                 return false;
         }

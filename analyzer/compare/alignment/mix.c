@@ -35,26 +35,26 @@ struct launch {
     char operation[52];
 };
 
-static struct launch launch_of(const struct analysis *analysis, uint32_t work, bool by_shape)
+static struct launch launch_of(const struct digest *digest, uint32_t work, bool by_shape)
 {
     const char *operation =
-        analysis->tables.items[analysis->tables.item_of_work[work]].identity.operation;
+        digest->tables.items[digest->tables.item_of_work[work]].identity.operation;
     struct launch launch = {{0}, {0}};
     if (by_shape)
-        memcpy(launch.grid, run_work(analysis->run, work)->shape.grid, sizeof launch.grid);
+        memcpy(launch.grid, run_work(digest->run, work)->shape.grid, sizeof launch.grid);
     memcpy(launch.operation, operation, strnlen(operation, sizeof launch.operation));
     return launch;
 }
 
-static bool tally_kind(struct tallies *tallies, int side, const struct analysis *analysis,
-                       size_t kind, bool by_shape, struct error *err)
+static bool tally_kind(struct tallies *tallies, int side, const struct digest *digest, size_t kind,
+                       bool by_shape, struct error *err)
 {
-    for (size_t i = 0; i < analysis->kinds[kind].typical_op_count; i++) {
-        uint32_t work = analysis->run->ops.work[analysis->kinds[kind].typical_ops[i]];
-        const struct item *item = &analysis->tables.items[analysis->tables.item_of_work[work]];
+    for (size_t i = 0; i < digest->kinds[kind].typical_op_count; i++) {
+        uint32_t work = digest->run->ops.work[digest->kinds[kind].typical_ops[i]];
+        const struct item *item = &digest->tables.items[digest->tables.item_of_work[work]];
         if (item->kind != WORK_KERNEL)
             continue;
-        struct launch key = launch_of(analysis, work, by_shape);
+        struct launch key = launch_of(digest, work, by_shape);
         uint32_t id;
         if (!interner_add(&tallies->keys, &key, sizeof key, &id, err) ||
             (id == tallies->counts.count &&
@@ -67,8 +67,8 @@ static bool tally_kind(struct tallies *tallies, int side, const struct analysis 
 }
 
 /* The share of their launches that two kinds have in common. */
-static bool measure_likeness(struct likeness *likeness, const struct analysis *a,
-                             const struct analysis *b, bool by_shape, struct error *err)
+static bool measure_likeness(struct likeness *likeness, const struct digest *a,
+                             const struct digest *b, bool by_shape, struct error *err)
 {
     struct tallies tallies = {0};
     bool ok = true;
@@ -90,9 +90,9 @@ static bool measure_likeness(struct likeness *likeness, const struct analysis *a
     return ok;
 }
 
-static double share_of(const struct analysis *analysis, size_t kind)
+static double share_of(const struct digest *digest, size_t kind)
 {
-    return (double)analysis->kinds[kind].count / (double)analysis->steady_count;
+    return (double)digest->kinds[kind].count / (double)digest->steady_count;
 }
 
 static bool is_taken(const struct likes *likes, size_t kind)
@@ -103,17 +103,17 @@ static bool is_taken(const struct likes *likes, size_t kind)
     return false;
 }
 
-static bool has_variants(const struct analysis *analysis, size_t kind)
+static bool has_variants(const struct digest *digest, size_t kind)
 {
-    for (size_t other = 0; other < analysis->kind_count; other++)
-        if (steps_are_variants(&analysis->steps, kind, other))
+    for (size_t other = 0; other < digest->kind_count; other++)
+        if (steps_are_variants(&digest->steps, kind, other))
             return true;
     return false;
 }
 
 /* Among kinds that are alike, the commonest pair first; but variants can differ by one launch. */
-static bool pair_best(struct likes *likes, const struct likeness *likeness,
-                      const struct analysis *a, const struct analysis *b)
+static bool pair_best(struct likes *likes, const struct likeness *likeness, const struct digest *a,
+                      const struct digest *b)
 {
     double best = 0;
     size_t best_i = 0;
@@ -134,8 +134,7 @@ static bool pair_best(struct likes *likes, const struct likeness *likeness,
     return best > 0;
 }
 
-static bool has_main_kind(const struct likes *likes, const struct analysis *a,
-                          const struct analysis *b)
+static bool has_main_kind(const struct likes *likes, const struct digest *a, const struct digest *b)
 {
     return likes->of[a->main_kind] >= 0 || is_taken(likes, b->main_kind);
 }
@@ -146,18 +145,18 @@ static bool is_paired(const struct likes *likes, int side, size_t kind)
 }
 
 /* A variant of the kind that launches more and has no like yet; or -1. */
-static int unpaired_extension(const struct likes *likes, int side, const struct analysis *analysis,
+static int unpaired_extension(const struct likes *likes, int side, const struct digest *digest,
                               size_t kind)
 {
-    for (size_t other = 0; other < analysis->kind_count; other++)
-        if (steps_are_variants(&analysis->steps, kind, other) && !is_paired(likes, side, other) &&
-            analysis->kinds[other].typical_op_count > analysis->kinds[kind].typical_op_count)
+    for (size_t other = 0; other < digest->kind_count; other++)
+        if (steps_are_variants(&digest->steps, kind, other) && !is_paired(likes, side, other) &&
+            digest->kinds[other].typical_op_count > digest->kinds[kind].typical_op_count)
             return (int)other;
     return -1;
 }
 
 /* What each run adds to the same kind does the same job, whichever kernels it takes. */
-static void pair_extensions(struct likes *likes, const struct analysis *a, const struct analysis *b)
+static void pair_extensions(struct likes *likes, const struct digest *a, const struct digest *b)
 {
     for (size_t kind = 0; kind < a->kind_count; kind++) {
         if (likes->of[kind] < 0)
@@ -173,7 +172,7 @@ static void pair_extensions(struct likes *likes, const struct analysis *a, const
  * Where not even a main kind has its like in shapes, an upgrade has changed the shapes. Where it
  * has none in operations either, nothing is paired, and steps are taken as they came.
  */
-static bool pair_kinds(struct likes *likes, const struct analysis *a, const struct analysis *b,
+static bool pair_kinds(struct likes *likes, const struct digest *a, const struct digest *b,
                        struct error *err)
 {
     static const bool by_shape[] = {true, false};
@@ -194,13 +193,13 @@ static bool pair_kinds(struct likes *likes, const struct analysis *a, const stru
     return true;
 }
 
-static bool add_steady_launches(struct interner *launches, const struct analysis *analysis,
+static bool add_steady_launches(struct interner *launches, const struct digest *digest,
                                 struct error *err)
 {
-    for (uint32_t work = 0; work < interner_count(&analysis->run->works); work++) {
-        if (analysis->work_calls[work] == 0 || run_work(analysis->run, work)->kind != WORK_KERNEL)
+    for (uint32_t work = 0; work < interner_count(&digest->run->works); work++) {
+        if (digest->work_calls[work] == 0 || run_work(digest->run, work)->kind != WORK_KERNEL)
             continue;
-        struct launch launch = launch_of(analysis, work, true);
+        struct launch launch = launch_of(digest, work, true);
         uint32_t id;
         if (!interner_add(launches, &launch, sizeof launch, &id, err))
             return false;
@@ -209,15 +208,15 @@ static bool add_steady_launches(struct interner *launches, const struct analysis
 }
 
 /* Whether nearly all of its work is in steps as long as the typical one. */
-static bool has_even_steps(const struct analysis *analysis)
+static bool has_even_steps(const struct digest *digest)
 {
     double all = 0;
     double even = 0;
-    for (size_t i = 0; i < analysis->steps.list.count; i++) {
-        const struct step *step = &analysis->steps.list.items[i];
+    for (size_t i = 0; i < digest->steps.list.count; i++) {
+        const struct step *step = &digest->steps.list.items[i];
         size_t ops = step->state == STEP_STEADY ? step->last - step->first : 0;
         all += (double)ops;
-        even += ops == analysis->kinds[step->kind].typical_op_count ? (double)ops : 0;
+        even += ops == digest->kinds[step->kind].typical_op_count ? (double)ops : 0;
     }
     return even >= 0.95 * all;
 }
@@ -227,14 +226,14 @@ static bool has_even_steps(const struct analysis *analysis)
  * kind then launches all that the other does, and lacks nothing. That says nothing of variants,
  * as training launches all that validation does: there, it is whether the one kind is even.
  */
-static bool is_one_kind_split(bool *is_split, const struct analysis *a, const struct analysis *b,
+static bool is_one_kind_split(bool *is_split, const struct digest *a, const struct digest *b,
                               struct error *err)
 {
     *is_split = false;
     if ((a->kind_count == 1) == (b->kind_count == 1))
         return true;
-    const struct analysis *whole = a->kind_count == 1 ? a : b;
-    const struct analysis *parted = a->kind_count == 1 ? b : a;
+    const struct digest *whole = a->kind_count == 1 ? a : b;
+    const struct digest *parted = a->kind_count == 1 ? b : a;
     if (has_variants(parted, parted->main_kind)) {
         *is_split = !has_even_steps(whole);
         return true;
@@ -261,12 +260,12 @@ static bool comes_after(const struct steps *steps, size_t kind, size_t earlier_k
 }
 
 /* Work that one run alone comes to add to a shared kind is a change, and not another mix. */
-static bool adds_work(const struct likes *likes, int side, const struct analysis *analysis)
+static bool adds_work(const struct likes *likes, int side, const struct digest *digest)
 {
-    for (size_t kind = 0; kind < analysis->kind_count; kind++) {
-        int added = unpaired_extension(likes, side, analysis, kind);
+    for (size_t kind = 0; kind < digest->kind_count; kind++) {
+        int added = unpaired_extension(likes, side, digest, kind);
         if (is_paired(likes, side, kind) && added >= 0 &&
-            comes_after(&analysis->steps, (size_t)added, kind))
+            comes_after(&digest->steps, (size_t)added, kind))
             return true;
     }
     return false;
@@ -274,7 +273,7 @@ static bool adds_work(const struct likes *likes, int side, const struct analysis
 
 static bool spread_to_repeats(struct side *side, struct error *err)
 {
-    const struct analysis *first = side->first;
+    const struct digest *first = side->first;
     const struct mix *mix = &side->repeats[0].mix;
     for (size_t kind = 0; kind < first->kind_count; kind++)
         if (mix->weights[kind] == 0)
@@ -283,7 +282,7 @@ static bool spread_to_repeats(struct side *side, struct error *err)
                                     fmax(first->profile.means[MEASURE_WALL], 1);
     for (size_t i = 1; i < side->repeat_count; i++) {
         struct likes likes;
-        if (!pair_kinds(&likes, first, side->repeats[i].analysis, err))
+        if (!pair_kinds(&likes, first, side->repeats[i].digest, err))
             return false;
         double total = 0;
         for (size_t kind = 0; kind < first->kind_count; kind++)
@@ -304,8 +303,8 @@ bool balance_mixes(struct side sides[SIDE_COUNT], struct error *err)
     }
     if (sides[SIDE_A].source != SOURCE_TIMELINE || sides[SIDE_B].source != SOURCE_TIMELINE)
         return true;
-    const struct analysis *a = sides[SIDE_A].first;
-    const struct analysis *b = sides[SIDE_B].first;
+    const struct digest *a = sides[SIDE_A].first;
+    const struct digest *b = sides[SIDE_B].first;
     bool is_split;
     if (!is_one_kind_split(&is_split, a, b, err))
         return false;

@@ -1,10 +1,10 @@
 /* The one or two things to try next. None of them is what the user has plainly tried. */
 #include <math.h>
 
-#include "analyzer/compare/changes/changes.h"
 #include "analyzer/compare/explanation/explanation.h"
 #include "analyzer/compare/measuring/measuring.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/changes/changes.h"
+#include "analyzer/rules/rules.h"
 #include "analyzer/units.h"
 #include "common/facts.h"
 #include "common/text.h"
@@ -18,18 +18,19 @@ static void advise(struct prose *prose, struct comparison *comparison, const cha
         say_into(prose, &comparison->advice, "%s", text);
 }
 
-static const char *const advice_for_aside[] = {
-    [ASIDE_RARE_KERNEL] = "Record a timeline of each side, which shows whether that kernel recurs.",
-    [ASIDE_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
-    [ASIDE_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
-    [ASIDE_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
+static const char *const advice_for_excluded[] = {
+    [EXCLUDED_RARE_KERNEL] =
+        "Record a timeline of each side, which shows whether that kernel recurs.",
+    [EXCLUDED_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
+    [EXCLUDED_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
+    [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
 };
 
 static const char *advice_for_doubt(const struct comparison *comparison)
 {
     switch (comparison->doubt) {
-    case DOUBT_ASIDE:
-        return advice_for_aside[comparison->aside.kind];
+    case DOUBT_EXCLUDED:
+        return advice_for_excluded[comparison->excluded.kind];
     case DOUBT_PARTIAL:
         return "Give the whole table on both sides, or the same rows of each.";
     case DOUBT_NO_TIMINGS:
@@ -156,7 +157,7 @@ static void advise_on_pair(struct prose *prose, struct comparison *comparison,
                    label));
     else
         advise(prose, comparison,
-               say(prose, "%s: %s", label, advice_for_kernel(prose, lead->analysis, lead->item)));
+               say(prose, "%s: %s", label, advice_for_kernel(prose, lead->digest, lead->item)));
 }
 
 /* Working on the largest of many small causes would recover little. */

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analyzer/compare/changes/changes.h"
 #include "analyzer/compare/explanation/explanation.h"
 #include "analyzer/compare/measuring/measuring.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/changes/changes.h"
+#include "analyzer/rules/rules.h"
 #include "common/facts.h"
 #include "common/text.h"
 

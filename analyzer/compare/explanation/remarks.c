@@ -1,10 +1,10 @@
 /* What a reader must know to weigh the verdict, and what changed beside it. */
 #include <math.h>
 
-#include "analyzer/compare/changes/changes.h"
 #include "analyzer/compare/explanation/explanation.h"
 #include "analyzer/compare/measuring/measuring.h"
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/changes/changes.h"
+#include "analyzer/rules/rules.h"
 #include "common/facts.h"
 #include "common/text.h"
 
@@ -50,25 +50,25 @@ static void remark_on_basis(struct prose *prose, struct comparison *comparison)
                  figure_time(tracing_host_allowance(comparison)).text, comparison_unit(comparison));
 }
 
-static void remark_on_aside(struct prose *prose, struct comparison *comparison)
+static void remark_on_excluded(struct prose *prose, struct comparison *comparison)
 {
     static const char *const subjects[] = {
-        [ASIDE_TRANSFERS] = "Copies to and from the GPU take",
-        [ASIDE_ENQUEUE] = "Waiting for trtexec to enqueue takes",
-        [ASIDE_WAITING] = "Waiting for requests, or for a data loader, takes",
+        [EXCLUDED_TRANSFERS] = "Copies to and from the GPU take",
+        [EXCLUDED_ENQUEUE] = "Waiting for trtexec to enqueue takes",
+        [EXCLUDED_WAITING] = "Waiting for requests, or for a data loader, takes",
     };
-    const struct aside *aside = &comparison->aside;
-    if (aside->kind == ASIDE_NONE)
+    const struct excluded *excluded = &comparison->excluded;
+    if (excluded->kind == EXCLUDED_NONE)
         return;
     const char *subject =
-        aside->kind == ASIDE_RARE_KERNEL
+        excluded->kind == EXCLUDED_RARE_KERNEL
             ? say(prose,
                   "%s is called so seldom that it counts as start-up, but if it recurs it takes",
-                  aside->label)
-            : subjects[aside->kind];
+                  excluded->label)
+            : subjects[excluded->kind];
     say_into(prose, &comparison->notes, "%s %s %s a %s on B, which the headline leaves out.",
-             subject, figure_time(fabs(aside->delta_ns)).text,
-             aside->delta_ns > 0 ? "more" : "less", comparison_unit(comparison));
+             subject, figure_time(fabs(excluded->delta_ns)).text,
+             excluded->delta_ns > 0 ? "more" : "less", comparison_unit(comparison));
 }
 
 static void remark_on_mix(struct prose *prose, struct comparison *comparison)
@@ -113,7 +113,7 @@ static void remark_on_left_out_kernels(struct prose *prose, struct comparison *c
         const struct member *a = pair_lead(comparison, pair, SIDE_A);
         const struct member *b = pair_lead(comparison, pair, SIDE_B);
         double ratio = ns_a_block(b->item) / ns_a_block(a->item);
-        if (b->item->step_ns >= 0.05 * analysis_step_ns(b->analysis) && ratio >= 1.5 &&
+        if (b->item->step_ns >= 0.05 * digest_step_ns(b->digest) && ratio >= 1.5 &&
             !text_equals(b->item->identity.operation, "attention"))
             say_into(prose, &comparison->notes,
                      "In the steps left out, %s is slower on B for each block of its grid (%s).",
@@ -124,8 +124,8 @@ static void remark_on_left_out_kernels(struct prose *prose, struct comparison *c
 static void remark_on_tail(struct prose *prose, struct comparison *comparison)
 {
     enum { LEAST_STEPS = 20 };
-    const struct analysis *a = comparison->sides[SIDE_A].first;
-    const struct analysis *b = comparison->sides[SIDE_B].first;
+    const struct digest *a = comparison->sides[SIDE_A].first;
+    const struct digest *b = comparison->sides[SIDE_B].first;
     if (a->source != b->source || a->steady_count < LEAST_STEPS || b->steady_count < LEAST_STEPS ||
         a->kind_count > 1 || b->kind_count > 1)
         return;
@@ -164,7 +164,7 @@ static void remark_on_unchecked(struct prose *prose, struct comparison *comparis
 /* A summary's biggest figure is often start-up, which users then take for the cause. */
 static void remark_on_startup(struct prose *prose, struct comparison *comparison, int side)
 {
-    const struct analysis *own = comparison->sides[side].first;
+    const struct digest *own = comparison->sides[side].first;
     for (size_t i = 0; own->source == SOURCE_SUMMARY && i < own->fired_count; i++)
         if (own->findings.items[i].phase == PHASE_STARTUP &&
             !change_of(comparison, own->findings.items[i].rule->name, NULL))
@@ -176,11 +176,11 @@ static void remark_on_startup(struct prose *prose, struct comparison *comparison
 static void remark_on_single_steps(struct prose *prose, struct comparison *comparison, int side)
 {
     for (size_t i = 0; comparison->by_step && i < comparison->sides[side].repeat_count; i++) {
-        const struct analysis *analysis = comparison->sides[side].repeats[i].analysis;
-        if (!analysis->has_steps && analysis->source != SOURCE_NONE)
+        const struct digest *digest = comparison->sides[side].repeats[i].digest;
+        if (!digest->has_steps && digest->source != SOURCE_NONE)
             say_into(prose, &comparison->notes,
                      "%s holds a single step, which is compared though it may be warm-up.",
-                     analysis->run->name);
+                     digest->run->name);
     }
 }
 
@@ -188,7 +188,7 @@ static void repeat_notes(struct prose *prose, struct comparison *comparison, int
 {
     const struct side *own = &comparison->sides[side];
     for (size_t repeat = 0; repeat < own->repeat_count; repeat++) {
-        const sentences *notes = &own->repeats[repeat].analysis->notes;
+        const sentences *notes = &own->repeats[repeat].digest->notes;
         for (size_t i = 0; i < notes->count; i++) {
             bool is_common =
                 sentences_hold(&comparison->sides[!side].first->notes, notes->items[i]);
@@ -213,7 +213,7 @@ bool write_remarks(struct comparison *comparison, struct error *err)
         say_into(&prose, &comparison->notes,
                  "Most of A's GPU work is missing from B: it may have moved to the CPU.");
     if (!isnan(comparison_delta_ns(comparison))) {
-        remark_on_aside(&prose, comparison);
+        remark_on_excluded(&prose, comparison);
         remark_on_basis(&prose, comparison);
         remark_on_mix(&prose, comparison);
         remark_on_left_out_kernels(&prose, comparison);

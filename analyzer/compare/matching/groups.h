@@ -5,22 +5,22 @@
 #include "analyzer/compare/comparison.h"
 
 /* What a join rests on, from sure to less sure. */
-enum bond {
-    BOND_NAME,
-    BOND_SPELLING,
-    BOND_IDENTITY,
-    BOND_DIRECTION, /* of transfers */
-    BOND_OPERATION,
-    BOND_LAYER_NAMES,
-    BOND_PLACE,
-    BOND_SITE,
-    BOND_OPERATOR,
+enum match_reason {
+    REASON_NAME,
+    REASON_SPELLING,
+    REASON_IDENTITY,
+    REASON_DIRECTION, /* of transfers */
+    REASON_OPERATION,
+    REASON_LAYER_NAMES,
+    REASON_PLACE,
+    REASON_SITE,
+    REASON_OPERATOR,
 };
 
 /* A node is a member: A's come first. The root of a group holds its totals. */
 struct node {
     uint32_t parent;
-    enum bond bond; /* the least sure in the group */
+    enum match_reason reason; /* the least sure in the group */
     uint32_t size[SIDE_COUNT];
     double calls[SIDE_COUNT], ns[SIDE_COUNT]; /* a steady step */
 };
@@ -41,23 +41,23 @@ MUST_CHECK bool groups_join_related(struct groups *groups, struct error *err);
 MUST_CHECK bool groups_join_leftovers(struct groups *groups, struct error *err);
 
 uint32_t groups_root(struct groups *groups, uint32_t node);
-void groups_join(struct groups *groups, uint32_t a, uint32_t b, enum bond bond);
+void groups_join(struct groups *groups, uint32_t a, uint32_t b, enum match_reason reason);
 
-struct gathered {
+struct bucket_entry {
     uint32_t key, node;
 };
 
 /* Collects nodes under keys, and joins those of each key that has nodes from both sides. */
-struct gathering {
+struct buckets {
     struct interner keys;
-    ARRAY(struct gathered) entries;
+    ARRAY(struct bucket_entry) entries;
 };
 
-MUST_CHECK bool gathering_add(struct gathering *gathering, const void *key, size_t size,
-                              uint32_t node, struct error *err);
+MUST_CHECK bool buckets_add(struct buckets *buckets, const void *key, size_t size, uint32_t node,
+                            struct error *err);
 /* Frees the gathering, after joining if `ok`. Returns whether all went well. */
-MUST_CHECK bool gathering_finish(struct gathering *gathering, bool ok, struct groups *groups,
-                                 enum bond bond, struct error *err);
+MUST_CHECK bool buckets_finish(struct buckets *buckets, bool ok, struct groups *groups,
+                               enum match_reason reason, struct error *err);
 
 static inline struct node *group_of(struct groups *groups, uint32_t node)
 {

@@ -15,7 +15,7 @@ static bool is_leftover(struct groups *groups, uint32_t node)
 }
 
 /* TensorRT names a fused layer after its parts: "Conv_0 + Relu_1", "PWN(Sigmoid_2, Mul_3)". */
-static bool gather_parts(struct gathering *gathering, const char *name, uint32_t node,
+static bool gather_parts(struct buckets *buckets, const char *name, uint32_t node,
                          struct error *err)
 {
     static const char separators[] = "+|,(){}";
@@ -28,7 +28,7 @@ static bool gather_parts(struct gathering *gathering, const char *name, uint32_t
         bool is_wrapper = part[span] == '(' || part[span] == '{' || *part == '[';
         bool is_part = length > 0 && !is_wrapper && !text_starts_with(part, "Unnamed Layer") &&
                        !text_starts_with(part, "PWN");
-        if (is_part && !gathering_add(gathering, part, length, node, err))
+        if (is_part && !buckets_add(buckets, part, length, node, err))
             return false;
         part += span;
     }
@@ -37,31 +37,31 @@ static bool gather_parts(struct gathering *gathering, const char *name, uint32_t
 
 static bool join_by_layer_names(struct groups *groups, struct error *err)
 {
-    struct gathering gathering = {0};
+    struct buckets buckets = {0};
     bool ok = true;
     for (uint32_t node = 0; ok && node < groups->count; node++) {
         const struct item *item = member_of_node(groups, node)->item;
         if (item->kind == WORK_LAYER && is_leftover(groups, node) &&
             !text_starts_with(item->name, "Reformatting"))
-            ok = gather_parts(&gathering, item->name, node, err);
+            ok = gather_parts(&buckets, item->name, node, err);
     }
-    return gathering_finish(&gathering, ok, groups, BOND_LAYER_NAMES, err);
+    return buckets_finish(&buckets, ok, groups, REASON_LAYER_NAMES, err);
 }
 
 /* The nodes of a typical step, in order. TensorRT lists its layers in the order they run. */
 static bool list_sequence(position_list *sequence, const struct groups *groups, int side,
                           struct error *err)
 {
-    const struct analysis *analysis = groups->sides[side].first;
-    const struct step_kind *kind = &analysis->kinds[analysis->main_kind];
+    const struct digest *digest = groups->sides[side].first;
+    const struct step_kind *kind = &digest->kinds[digest->main_kind];
     size_t count =
-        analysis->source == SOURCE_BENCHMARK ? analysis->tables.item_count : kind->typical_op_count;
+        digest->source == SOURCE_BENCHMARK ? digest->tables.item_count : kind->typical_op_count;
     for (size_t i = 0; i < count; i++) {
         uint32_t item =
-            analysis->source == SOURCE_BENCHMARK
+            digest->source == SOURCE_BENCHMARK
                 ? (uint32_t)i
-                : analysis->tables.item_of_work[analysis->run->ops.work[kind->typical_ops[i]]];
-        if (kind_computes(analysis->tables.items[item].kind) &&
+                : digest->tables.item_of_work[digest->run->ops.work[kind->typical_ops[i]]];
+        if (kind_computes(digest->tables.items[item].kind) &&
             !ARRAY_PUSH(sequence, err, first_node_of(groups, side) + item))
             return false;
     }
@@ -76,7 +76,7 @@ static bool is_landmark(struct groups *groups, uint32_t node)
 
 /* A place is the two landmarks around it; the step is a ring, since two runs may cut it elsewhere.
  */
-static bool gather_places(struct gathering *gathering, struct groups *groups,
+static bool gather_places(struct buckets *buckets, struct groups *groups,
                           const position_list *sequence, struct error *err)
 {
     size_t count = sequence->count;
@@ -90,8 +90,7 @@ static bool gather_places(struct gathering *gathering, struct groups *groups,
                             groups_root(groups, sequence->items[to % count])};
         for (; from < to; from++) {
             uint32_t node = sequence->items[from % count];
-            if (is_leftover(groups, node) &&
-                !gathering_add(gathering, place, sizeof place, node, err))
+            if (is_leftover(groups, node) && !buckets_add(buckets, place, sizeof place, node, err))
                 return false;
         }
     }
@@ -100,46 +99,46 @@ static bool gather_places(struct gathering *gathering, struct groups *groups,
 
 static bool join_by_place(struct groups *groups, struct error *err)
 {
-    struct gathering gathering = {0};
+    struct buckets buckets = {0};
     position_list sequence = {0};
     bool ok = true;
     for (int side = 0; ok && side < SIDE_COUNT; side++) {
         sequence.count = 0;
         ok = list_sequence(&sequence, groups, side, err) &&
-             gather_places(&gathering, groups, &sequence, err);
+             gather_places(&buckets, groups, &sequence, err);
     }
 
     ARRAY_FREE(&sequence);
-    return gathering_finish(&gathering, ok, groups, BOND_PLACE, err);
+    return buckets_finish(&buckets, ok, groups, REASON_PLACE, err);
 }
 
-static uint32_t origin_of(const struct item *item, enum bond bond)
+static uint32_t origin_of(const struct item *item, enum match_reason reason)
 {
-    return bond == BOND_SITE ? item->site : item->enclosing;
+    return reason == REASON_SITE ? item->site : item->enclosing;
 }
 
 /* How many of a run's items come from each origin. */
 struct origins {
-    const struct analysis *analysis;
+    const struct digest *digest;
     uint32_t *counts;
     size_t steady_items;
 };
 
 /* A side lists its members run by run, so each run is counted once. */
-static bool count_origins(struct origins *origins, const struct analysis *analysis, enum bond bond,
-                          struct error *err)
+static bool count_origins(struct origins *origins, const struct digest *digest,
+                          enum match_reason reason, struct error *err)
 {
-    if (origins->counts && origins->analysis == analysis)
+    if (origins->counts && origins->digest == digest)
         return true;
-    const struct run *run = analysis->run;
+    const struct run *run = digest->run;
     free(origins->counts);
-    size_t count = interner_count(bond == BOND_SITE ? &run->sites : &run->strings);
-    *origins = (struct origins){analysis, array_new(count, sizeof *origins->counts, err), 0};
-    for (size_t i = 0; origins->counts && i < analysis->tables.item_count; i++) {
-        const struct item *item = &analysis->tables.items[i];
+    size_t count = interner_count(reason == REASON_SITE ? &run->sites : &run->strings);
+    *origins = (struct origins){digest, array_new(count, sizeof *origins->counts, err), 0};
+    for (size_t i = 0; origins->counts && i < digest->tables.item_count; i++) {
+        const struct item *item = &digest->tables.items[i];
         origins->steady_items += item->is_steady;
-        if (origin_of(item, bond) != NO_ID)
-            origins->counts[origin_of(item, bond)]++;
+        if (origin_of(item, reason) != NO_ID)
+            origins->counts[origin_of(item, reason)]++;
     }
     return origins->counts != NULL;
 }
@@ -151,35 +150,35 @@ static bool is_too_broad(const struct origins *origins, uint32_t origin)
     return alike > FEW_KERNELS && 2 * alike > origins->steady_items;
 }
 
-static bool join_by_origin(struct groups *groups, enum bond bond, struct error *err)
+static bool join_by_origin(struct groups *groups, enum match_reason reason, struct error *err)
 {
-    struct gathering gathering = {0};
+    struct buckets buckets = {0};
     struct origins origins = {0};
     bool ok = true;
     for (uint32_t node = 0; ok && node < groups->count; node++) {
         const struct member *member = member_of_node(groups, node);
-        uint32_t origin = origin_of(member->item, bond);
+        uint32_t origin = origin_of(member->item, reason);
         if (origin == NO_ID || !is_leftover(groups, node))
             continue;
-        ok = count_origins(&origins, member->analysis, bond, err);
+        ok = count_origins(&origins, member->digest, reason, err);
         if (!ok || is_too_broad(&origins, origin))
             continue;
-        const struct run *run = member->analysis->run;
-        const struct site *site = bond == BOND_SITE ? run_site(run, origin) : NULL;
+        const struct run *run = member->digest->run;
+        const struct site *site = reason == REASON_SITE ? run_site(run, origin) : NULL;
         char key[512];
         if (site)
             snprintf(key, sizeof key, "%u %.200s %.200s", site->line,
                      text_base_name(run_string(run, site->file)), run_string(run, site->function));
         else
             snprintf(key, sizeof key, "%s", run_string(run, origin));
-        ok = gathering_add(&gathering, key, strlen(key), node, err);
+        ok = buckets_add(&buckets, key, strlen(key), node, err);
     }
     free(origins.counts);
-    return gathering_finish(&gathering, ok, groups, bond, err);
+    return buckets_finish(&buckets, ok, groups, reason, err);
 }
 
 bool groups_join_leftovers(struct groups *groups, struct error *err)
 {
     return join_by_layer_names(groups, err) && join_by_place(groups, err) &&
-           join_by_origin(groups, BOND_SITE, err) && join_by_origin(groups, BOND_OPERATOR, err);
+           join_by_origin(groups, REASON_SITE, err) && join_by_origin(groups, REASON_OPERATOR, err);
 }

@@ -147,7 +147,7 @@ static bool join_where(struct groups *groups, eligibility is_eligible, struct er
             if (is_eligible(group_of(groups, next->a), SIDE_A) &&
                 is_eligible(group_of(groups, next->b), SIDE_B))
                 groups_join(groups, next->a, next->b,
-                            next->relation == RELATION_SAME ? BOND_IDENTITY : BOND_OPERATION);
+                            next->relation == RELATION_SAME ? REASON_IDENTITY : REASON_OPERATION);
         }
     }
     ARRAY_FREE(&candidates);

@@ -6,7 +6,7 @@
 
 /* Whether long idle stretches absorbed a change in the GPU's work. Dropped frames spare the median.
  */
-static bool keeps_its_pace(const struct analysis *a, const struct analysis *b, double in_gpu,
+static bool keeps_its_pace(const struct digest *a, const struct digest *b, double in_gpu,
                            double in_wall)
 {
     double step = (double)(a->step_time.median < b->step_time.median ? a->step_time.median
@@ -16,7 +16,7 @@ static bool keeps_its_pace(const struct analysis *a, const struct analysis *b, d
         return fmax(a->profile.means[MEASURE_LONG_IDLE], b->profile.means[MEASURE_LONG_IDLE]) >=
                0.25 * step;
     /* Work that no longer fits in a frame waits for the next one. */
-    const struct analysis *faster = a->step_time.median < b->step_time.median ? a : b;
+    const struct digest *faster = a->step_time.median < b->step_time.median ? a : b;
     return faster->pace == PACE_CLOCK && in_median > step / 2 &&
            fabs(remainder(in_median, step)) < 0.01 * step;
 }
@@ -39,14 +39,14 @@ static bool shows_pacing(const struct comparison *comparison)
            keeps_its_pace(a->first, b->first, in_gpu, in_wall);
 }
 
-static bool holds_metric(const struct comparison *comparison, const struct analysis *analysis)
+static bool holds_metric(const struct comparison *comparison, const struct digest *digest)
 {
-    bool is_like_the_rest = both_are(comparison, analysis->source);
+    bool is_like_the_rest = both_are(comparison, digest->source);
     if (comparison->metric == METRIC_WALL)
-        return is_like_the_rest && !isnan(analysis->profile.means[MEASURE_WALL]);
+        return is_like_the_rest && !isnan(digest->profile.means[MEASURE_WALL]);
     if (comparison->metric == METRIC_P99)
-        return is_like_the_rest && analysis->has_steps && analysis->step_time.p99 != UNKNOWN;
-    return comparison->metric == METRIC_GPU || !isnan(analysis->startup.ns);
+        return is_like_the_rest && digest->has_steps && digest->step_time.p99 != UNKNOWN;
+    return comparison->metric == METRIC_GPU || !isnan(digest->startup.ns);
 }
 
 static bool check_metric(const struct comparison *comparison, struct error *err)
@@ -58,8 +58,8 @@ static bool check_metric(const struct comparison *comparison, struct error *err)
     };
     for (int side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < comparison->sides[side].repeat_count; i++) {
-            const struct analysis *analysis = comparison->sides[side].repeats[i].analysis;
-            if (!holds_metric(comparison, analysis))
+            const struct digest *digest = comparison->sides[side].repeats[i].digest;
+            if (!holds_metric(comparison, digest))
                 return FAIL(err, "--metric %s needs %s (here: %s and %s)",
                             metric_name(comparison->metric), needs[comparison->metric],
                             comparison->sides[SIDE_A].first->run->format,

@@ -25,11 +25,11 @@ static enum match match_of(const struct node *group)
 {
     if (!group_is_paired(group))
         return group->size[SIDE_A] ? MATCH_REMOVED : MATCH_ADDED;
-    if (group->bond <= BOND_SPELLING)
+    if (group->reason <= REASON_SPELLING)
         return MATCH_EXACT;
-    if (group->bond == BOND_IDENTITY)
+    if (group->reason == REASON_IDENTITY)
         return MATCH_RENAMED;
-    return group->bond <= BOND_OPERATION ? MATCH_FAMILY : MATCH_REGROUPED;
+    return group->reason <= REASON_OPERATION ? MATCH_FAMILY : MATCH_REGROUPED;
 }
 
 static struct item_estimates estimates_of(const struct comparison *comparison,
@@ -56,7 +56,7 @@ static bool add_pair(struct comparison *comparison, const struct node *group, en
 {
     struct pair pair = {.kind = kind,
                         .match = match_of(group),
-                        .reason = bond_reason(group->bond),
+                        .reason = reason_reason(group->reason),
                         .interval = {NAN, NAN}};
     for (int side = 0; side < SIDE_COUNT; side++) {
         struct pair_side *of = &pair.of[side];

@@ -12,6 +12,6 @@ MUST_CHECK bool describe_pairs(struct comparison *comparison, struct error *err)
 /* Their parts. */
 MUST_CHECK bool split_pairs_by_shape(struct comparison *comparison, struct error *err);
 /* What a pair rests on, in words; "" where its match says it all. */
-const char *bond_reason(enum bond bond);
+const char *reason_reason(enum match_reason reason);
 
 #endif

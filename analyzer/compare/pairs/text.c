@@ -6,15 +6,15 @@
 #include "analyzer/units.h"
 #include "common/text.h"
 
-const char *bond_reason(enum bond bond)
+const char *reason_reason(enum match_reason reason)
 {
     static const char *const reasons[] = {
-        [BOND_LAYER_NAMES] = "made of the same layers",
-        [BOND_PLACE] = "at the same place in the step",
-        [BOND_SITE] = "launched by the same line",
-        [BOND_OPERATOR] = "under the same operator or range",
+        [REASON_LAYER_NAMES] = "made of the same layers",
+        [REASON_PLACE] = "at the same place in the step",
+        [REASON_SITE] = "launched by the same line",
+        [REASON_OPERATOR] = "under the same operator or range",
     };
-    return reasons[bond] ? reasons[bond] : "";
+    return reasons[reason] ? reasons[reason] : "";
 }
 
 struct wording {

@@ -35,10 +35,10 @@ static double host_noise_ns(const struct comparison *comparison)
         return 0;
     double wander = 0;
     for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct analysis *analysis = comparison->sides[side].first;
-        if (analysis->steady_count < 2 || comparison->metric == METRIC_STARTUP)
+        const struct digest *digest = comparison->sides[side].first;
+        if (digest->steady_count < 2 || comparison->metric == METRIC_STARTUP)
             return HOST_NOISE_OF_ONE_SAMPLE * base;
-        wander = hypot(wander, analysis->drift > 0 ? 0 : analysis->wander_ns);
+        wander = hypot(wander, digest->drift > 0 ? 0 : digest->wander_ns);
     }
     return fmin(fmax(2 * wander, LEAST_HOST_NOISE * base), MOST_HOST_NOISE * base);
 }
@@ -69,11 +69,10 @@ static double input_delta_ns(const struct comparison *comparison)
 }
 
 /* Rounded percentages understate what a table has lost. */
-static double most_unlisted_ns(const struct analysis *analysis)
+static double most_unlisted_ns(const struct digest *digest)
 {
-    double steps =
-        analysis->has_steps && analysis->steady_count > 0 ? (double)analysis->steady_count : 1;
-    return 2 * analysis->run->summary.unlisted_ns / steps;
+    double steps = digest->has_steps && digest->steady_count > 0 ? (double)digest->steady_count : 1;
+    return 2 * digest->run->summary.unlisted_ns / steps;
 }
 
 /* What a table lacks is unknown, and not 0, if it could be among the rows that were lost. */
@@ -94,7 +93,7 @@ static double unlisted_delta_ns(const struct comparison *comparison)
  * A change on the host that is within its allowance is excused whole. One beyond it is real, and
  * only what tracing may have added to it is excused.
  */
-enum doubt excuse_change(struct comparison *comparison)
+enum doubt weigh_allowances(struct comparison *comparison)
 {
     double delta = comparison_delta_ns(comparison);
     double sign = copysign(1, delta);
@@ -108,7 +107,7 @@ enum doubt excuse_change(struct comparison *comparison)
     double by_input = fmin(fmax(sign * input_delta_ns(comparison), 0), on_gpu);
     double by_rows = fmin(fmax(sign * unlisted_delta_ns(comparison), 0), on_gpu - by_input);
     double by_timing = fmin(on_gpu - by_input - by_rows, tracing_gpu_allowance(comparison));
-    comparison->excused_ns =
+    comparison->allowance_ns =
         by_input + by_rows + by_timing + (on_host <= tracing + noise ? on_host : tracing);
     if (by_rows > by_timing)
         return DOUBT_PARTIAL;

@@ -55,14 +55,14 @@ bool share_almost_no_work(const struct comparison *comparison)
 /* Whether little of the repeat's time is in kernels that the side's first run has. */
 static bool is_stray(const struct side *side, const struct repeat *repeat)
 {
-    const struct tables *tables = &repeat->analysis->tables;
+    const struct tables *tables = &repeat->digest->tables;
     double ns = 0, shared_ns = 0;
     for (size_t i = 0; i < tables->item_count; i++) {
         double own = tables->items[i].kind == WORK_KERNEL ? tables->items[i].step_ns : 0;
         ns += own;
         shared_ns += repeat->member_of_item[i] < side->first->tables.item_count ? own : 0;
     }
-    return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !analysis_lacks_gpu_work(side->first);
+    return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !digest_lacks_gpu_work(side->first);
 }
 
 const struct run *find_stray_run(const struct comparison *comparison)
@@ -70,7 +70,7 @@ const struct run *find_stray_run(const struct comparison *comparison)
     for (const struct side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
         for (size_t i = 1; i < side->repeat_count; i++)
             if (is_stray(side, &side->repeats[i]))
-                return side->repeats[i].analysis->run;
+                return side->repeats[i].digest->run;
     return NULL;
 }
 

@@ -22,15 +22,15 @@ static enum doubt doubt_of(struct comparison *comparison)
         !comparison->by_step && (sides[SIDE_A].first->has_steps || sides[SIDE_B].first->has_steps);
     if (is_query_against_run || unpaired > (is_small ? MOST_UNPAIRED_FOR_SAME : MOST_UNPAIRED))
         return DOUBT_UNLIKE_STEPS;
-    enum doubt other_cause = excuse_change(comparison);
-    if (is_small && comparison->aside.kind != ASIDE_NONE)
-        return DOUBT_ASIDE;
+    enum doubt other_cause = weigh_allowances(comparison);
+    if (is_small && comparison->excluded.kind != EXCLUDED_NONE)
+        return DOUBT_EXCLUDED;
     if (is_small)
         return comparison->interval.high - comparison->interval.low >
                        2 * WIDEST_MARGIN_FOR_SAME * base
                    ? DOUBT_NOISE
                    : DOUBT_NONE;
-    if (size - comparison->excused_ns <= LEAST_OWN_SHARE * base)
+    if (size - comparison->allowance_ns <= LEAST_OWN_SHARE * base)
         return other_cause;
     return is_beyond_noise(comparison->interval) ? DOUBT_NONE : DOUBT_NOISE;
 }
@@ -38,7 +38,7 @@ static enum doubt doubt_of(struct comparison *comparison)
 void judge(struct comparison *comparison)
 {
     double delta = comparison_delta_ns(comparison);
-    comparison->aside = find_aside(comparison);
+    comparison->excluded = find_excluded(comparison);
     comparison->stray_run = find_stray_run(comparison);
     comparison->programs_differ = comparison->stray_run || share_almost_no_work(comparison);
     comparison->work_vanished = most_work_vanished(comparison);
@@ -60,9 +60,9 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     double delta = comparison_delta_ns(comparison);
     double limit_ns = limit * (double)comparison->ns[SIDE_A];
     if (delta <= limit_ns)
-        return comparison->work_vanished || delta + comparison->aside.delta_ns > limit_ns
+        return comparison->work_vanished || delta + comparison->excluded.delta_ns > limit_ns
                    ? GATE_CANNOT_TELL
                    : GATE_PASSED;
-    double proven = fmin(comparison->interval.low, delta - comparison->excused_ns);
+    double proven = fmin(comparison->interval.low, delta - comparison->allowance_ns);
     return proven > limit_ns ? GATE_FAILED : GATE_CANNOT_TELL;
 }

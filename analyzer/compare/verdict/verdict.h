@@ -9,9 +9,9 @@ void judge(struct comparison *comparison);
 /* Its parts. */
 bool share_almost_no_work(const struct comparison *comparison);
 const struct run *find_stray_run(const struct comparison *comparison);
-struct aside find_aside(const struct comparison *comparison);
+struct excluded find_excluded(const struct comparison *comparison);
 bool most_work_vanished(const struct comparison *comparison);
 /* Sets excused_ns, and returns the doubt to raise if too little is left. */
-enum doubt excuse_change(struct comparison *comparison);
+enum doubt weigh_allowances(struct comparison *comparison);
 
 #endif

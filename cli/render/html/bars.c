@@ -10,7 +10,7 @@ struct track {
 
 struct walk {
     struct bars *bars;
-    const struct analysis *analysis;
+    const struct digest *digest;
     const struct step *step;
     struct track *threads, *streams;
     bool only_weighs;
@@ -65,8 +65,8 @@ static bool has_room(const struct walk *walk)
 /* As the accounting does, this leaves out trivial calls, and those inside another. */
 static bool walk_calls(struct walk *walk)
 {
-    uint32_t process = walk->analysis->lanes[walk->analysis->slowest_lane].process;
-    const struct run *run = walk->analysis->run;
+    uint32_t process = walk->digest->lanes[walk->digest->slowest_lane].process;
+    const struct run *run = walk->digest->run;
     const struct api_calls *calls = &run->calls;
     for (size_t i = 0; i < interner_count(&run->threads); i++)
         walk->threads[i].last_end = walk->step->start;
@@ -85,15 +85,15 @@ static bool walk_calls(struct walk *walk)
 
 static bool walk_work(struct walk *walk)
 {
-    const struct lane_summary *lane = &walk->analysis->lanes[walk->analysis->slowest_lane];
-    const struct run *run = walk->analysis->run;
+    const struct lane_summary *lane = &walk->digest->lanes[walk->digest->slowest_lane];
+    const struct run *run = walk->digest->run;
     const struct gpu_ops *ops = &run->ops;
     for (size_t i = 0; i < ops->count && ops->start[i] < walk->step->end && has_room(walk); i++) {
         if (ops->end[i] <= walk->step->start)
             continue;
         const struct stream *stream = run_stream(run, ops->stream[i]);
         if (stream->process == lane->process && stream->device == lane->device &&
-            walk->analysis->tables.item_of_work[ops->work[i]] != NO_ID &&
+            walk->digest->tables.item_of_work[ops->work[i]] != NO_ID &&
             !visit(walk, &walk->streams[ops->stream[i]], ops->start[i], ops->end[i], ops->work[i]))
             return false;
     }
@@ -103,7 +103,7 @@ static bool walk_work(struct walk *walk)
 /* Gaps are in order, but each is shared out from its end. */
 static bool walk_idle_time(struct walk *walk)
 {
-    const idle_spans *spans = &walk->analysis->typical_idle;
+    const idle_spans *spans = &walk->digest->typical_idle;
     struct track track = {.lane = IDLE_LANE};
     for (size_t first = 0, next = 1; first < spans->count && has_room(walk); first = next++) {
         while (next < spans->count && spans->items[next].start < spans->items[next - 1].start)
@@ -142,7 +142,7 @@ static bool fill_lanes(struct walk *walk, bool (*walk_events)(struct walk *), si
 /* The busiest gets `last_lane`, and the others those before it. The first may have to be shared. */
 static void give_lanes(struct walk *walk, bool are_threads, size_t first_lane, size_t last_lane)
 {
-    const struct run *run = walk->analysis->run;
+    const struct run *run = walk->digest->run;
     struct track *tracks = are_threads ? walk->threads : walk->streams;
     uint32_t count = interner_count(are_threads ? &run->threads : &run->streams);
     for (size_t at = last_lane + 1; at-- > first_lane;) {
@@ -165,17 +165,17 @@ static void give_lanes(struct walk *walk, bool are_threads, size_t first_lane, s
     }
 }
 
-bool bars_find(struct bars *bars, const struct analysis *analysis, const struct step *step,
+bool bars_find(struct bars *bars, const struct digest *digest, const struct step *step,
                struct error *err)
 {
     *bars = (struct bars){0};
-    size_t thread_count = interner_count(&analysis->run->threads);
+    size_t thread_count = interner_count(&digest->run->threads);
     struct track *tracks =
-        array_new(thread_count + interner_count(&analysis->run->streams), sizeof *tracks, err);
+        array_new(thread_count + interner_count(&digest->run->streams), sizeof *tracks, err);
     if (!tracks)
         return false;
     struct walk walk = {.bars = bars,
-                        .analysis = analysis,
+                        .digest = digest,
                         .step = step,
                         .threads = tracks,
                         .streams = tracks + thread_count,

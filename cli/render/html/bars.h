@@ -2,7 +2,7 @@
 #ifndef CLI_RENDER_HTML_BARS_H
 #define CLI_RENDER_HTML_BARS_H
 
-#include "analyzer/analysis.h"
+#include "analyzer/digest/digest.h"
 
 enum { MOST_BARS = 8000, MOST_WORK_BARS = 5000, MOST_HOST_LANES = 3, MOST_STREAM_LANES = 6 };
 
@@ -30,8 +30,8 @@ struct bars {
 };
 
 /* The run must have a timeline. Free `bars` even after a failure. */
-MUST_CHECK bool bars_find(struct bars *bars, const struct analysis *analysis,
-                          const struct step *step, struct error *err);
+MUST_CHECK bool bars_find(struct bars *bars, const struct digest *digest, const struct step *step,
+                          struct error *err);
 void bars_free(struct bars *bars);
 
 #endif

@@ -16,15 +16,15 @@ static size_t count_rows(const struct subject *subject)
                                : subject->sides[SIDE_A]->tables.item_count;
 }
 
-static const struct item *item_at(const struct analysis *analysis, size_t row)
+static const struct item *item_at(const struct digest *digest, size_t row)
 {
-    return &analysis->tables.items[analysis->tables.by_time[row]];
+    return &digest->tables.items[digest->tables.by_time[row]];
 }
 
-uint32_t kernel_row_of_item(const struct analysis *analysis, const struct item *item)
+uint32_t kernel_row_of_item(const struct digest *digest, const struct item *item)
 {
     uint32_t row = 0;
-    while (item_at(analysis, row) != item)
+    while (item_at(digest, row) != item)
         row++;
     return row;
 }
@@ -44,9 +44,9 @@ static void find_pairs_of_items(uint32_t *rows, const struct comparison *compari
 const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, struct prose *prose)
 {
     const struct comparison *comparison = subject->comparison;
-    const struct analysis *analysis = subject->sides[side];
-    size_t item_count = analysis->tables.item_count;
-    size_t work_count = interner_count(&analysis->run->works);
+    const struct digest *digest = subject->sides[side];
+    size_t item_count = digest->tables.item_count;
+    size_t work_count = interner_count(&digest->run->works);
     uint32_t *rows = arena_new(prose->arena, work_count + 2 * item_count, sizeof *rows, prose->err);
     if (!rows) {
         prose->ok = false;
@@ -60,17 +60,16 @@ const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, st
         find_pairs_of_items(of_odd_shape, comparison, side, true);
     }
     for (size_t row = 0; !comparison && row < item_count; row++)
-        of_item[analysis->tables.by_time[row]] = (uint32_t)row;
+        of_item[digest->tables.by_time[row]] = (uint32_t)row;
     for (uint32_t work = 0; work < work_count; work++) {
-        uint32_t item = analysis->tables.item_of_work[work];
+        uint32_t item = digest->tables.item_of_work[work];
         if (item == NO_ID)
             continue;
         const struct shape_use *odd =
             comparison && of_odd_shape[item] != NO_ID
                 ? comparison->pairs.items[of_odd_shape[item]].of[side].shape
                 : NULL;
-        bool is_odd =
-            odd && shapes_launch_alike(&odd->shape, &run_work(analysis->run, work)->shape);
+        bool is_odd = odd && shapes_launch_alike(&odd->shape, &run_work(digest->run, work)->shape);
         rows[work] = is_odd ? of_odd_shape[item] : of_item[item];
     }
     return rows;
@@ -94,11 +93,11 @@ static void write_pair_row(struct page_data *data, const struct comparison *comp
     }
 }
 
-static void write_item_row(struct page_data *data, const struct analysis *analysis,
+static void write_item_row(struct page_data *data, const struct digest *digest,
                            const struct item *item)
 {
     struct json *json = &data->json;
-    bool has_share = analysis->has_steps && item->is_steady;
+    bool has_share = digest->has_steps && item->is_steady;
     data_text(data, NULL, phrase_item(data->prose, item), LABEL_ROOM);
     json_string(json, NULL, work_kind_name(item->kind));
     json_number(json, NULL, has_share ? item->step_ns : NAN);
@@ -145,7 +144,7 @@ static void write_member(struct page_data *data, struct member member)
     data_text(data, "name", item->kind == WORK_KERNEL ? item->identity.demangled : item->label,
               FULL_NAME_ROOM);
     data_text(data, "label", phrase_item(data->prose, item), LABEL_ROOM);
-    data_text(data, "origin", phrase_origin(data->prose, member.analysis->run, item), LABEL_ROOM);
+    data_text(data, "origin", phrase_origin(data->prose, member.digest->run, item), LABEL_ROOM);
     json_integer(json, "calls", item->timing.count);
     json_integer(json, "mean_ns", item->timing.mean);
     json_integer(json, "median_ns", item->timing.median);
@@ -199,14 +198,14 @@ static void write_item_detail(struct page_data *data, struct member member)
 void write_kernel_details(struct page_data *data, const struct subject *subject)
 {
     const struct comparison *comparison = subject->comparison;
-    const struct analysis *analysis = subject->sides[SIDE_A];
+    const struct digest *digest = subject->sides[SIDE_A];
     for (struct data_list list = list_open(data, "details", count_rows(subject), LONG_MAX);
          list_next(&list);) {
         json_object(&data->json, NULL);
         if (comparison)
             write_pair_detail(data, comparison, &comparison->pairs.items[list.index]);
         else
-            write_item_detail(data, (struct member){item_at(analysis, list.index), analysis});
+            write_item_detail(data, (struct member){item_at(digest, list.index), digest});
         json_object_end(&data->json);
     }
 }

@@ -50,7 +50,7 @@ static void write_data(struct page_data *data, const struct subject *subject)
     json_string(json, "version", CUDELTA_VERSION);
     json_string(json, "command", comparison ? "diff" : "report");
     json_string(json, "unit",
-                comparison ? comparison_unit(comparison) : analysis_unit(subject->sides[SIDE_A]));
+                comparison ? comparison_unit(comparison) : digest_unit(subject->sides[SIDE_A]));
     json_bool(json, "shows_all", subject->options->all);
     data_text(data, "search", subject->options->kernel_pattern, LABEL_ROOM);
     write_owners(json);
@@ -120,10 +120,9 @@ static bool write_page(const struct subject *subject, struct error *err)
     return ok;
 }
 
-bool html_report(const struct analysis *analysis, const struct view_options *options,
-                 struct error *err)
+bool html_report(const struct digest *digest, const struct view_options *options, struct error *err)
 {
-    return write_page(&(struct subject){NULL, {analysis}, 1, options}, err);
+    return write_page(&(struct subject){NULL, {digest}, 1, options}, err);
 }
 
 bool html_diff(const struct comparison *comparison, const struct view_options *options,

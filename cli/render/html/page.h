@@ -6,7 +6,7 @@
 #include "cli/view_options.h"
 
 /* Each writes `options->html_path`, whole or not at all, and says so on stderr. */
-MUST_CHECK bool html_report(const struct analysis *analysis, const struct view_options *options,
+MUST_CHECK bool html_report(const struct digest *digest, const struct view_options *options,
                             struct error *err);
 MUST_CHECK bool html_diff(const struct comparison *comparison, const struct view_options *options,
                           struct error *err);

@@ -9,7 +9,7 @@
 /* A comparison, or with none the one run in sides[SIDE_A]. */
 struct subject {
     const struct comparison *comparison;
-    const struct analysis *sides[SIDE_COUNT];
+    const struct digest *sides[SIDE_COUNT];
     int side_count;
     const struct view_options *options;
 };
@@ -23,10 +23,10 @@ void write_kernel_rows(struct page_data *data, const struct subject *subject);
 void write_kernel_details(struct page_data *data, const struct subject *subject);
 /* For each work of the side's run, its row or NO_ID. NULL only on failure. */
 const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, struct prose *prose);
-uint32_t kernel_row_of_item(const struct analysis *analysis, const struct item *item);
+uint32_t kernel_row_of_item(const struct digest *digest, const struct item *item);
 
 void write_typical_step(struct page_data *data, const struct subject *subject, int side);
-void write_step_series(struct page_data *data, const struct analysis *analysis);
-void write_gauge_series(struct page_data *data, const struct analysis *analysis);
+void write_step_series(struct page_data *data, const struct digest *digest);
+void write_gauge_series(struct page_data *data, const struct digest *digest);
 
 #endif

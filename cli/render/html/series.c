@@ -25,26 +25,25 @@ static double mean_of(struct spread spread)
     return spread.sum / (double)spread.count;
 }
 
-static bool has_step_list(const struct analysis *analysis)
+static bool has_step_list(const struct digest *digest)
 {
-    return analysis->source == SOURCE_TIMELINE && analysis->has_steps &&
-           analysis->steps.list.count > 1;
+    return digest->source == SOURCE_TIMELINE && digest->has_steps && digest->steps.list.count > 1;
 }
 
 /* Of steps, or else of trtexec's queries. Where any is steady, the others do not count. */
-static void write_step_point(struct json *json, const struct analysis *analysis, size_t first,
+static void write_step_point(struct json *json, const struct digest *digest, size_t first,
                              size_t end)
 {
     struct spread steady = {0};
     struct spread others = {0};
     for (size_t i = first; i < end; i++) {
-        if (has_step_list(analysis)) {
-            const struct step *step = &analysis->steps.list.items[i];
+        if (has_step_list(digest)) {
+            const struct step *step = &digest->steps.list.items[i];
             spread_add(step->state == STEP_STEADY ? &steady : &others,
                        (double)(step->end - step->start));
-        } else if (analysis->run->benchmark.queries.items[i].duration[QUERY_COMPUTE] != UNKNOWN) {
+        } else if (digest->run->benchmark.queries.items[i].duration[QUERY_COMPUTE] != UNKNOWN) {
             spread_add(&steady,
-                       (double)analysis->run->benchmark.queries.items[i].duration[QUERY_COMPUTE]);
+                       (double)digest->run->benchmark.queries.items[i].duration[QUERY_COMPUTE]);
         }
     }
     struct spread spread = steady.count ? steady : others;
@@ -70,25 +69,25 @@ static void write_warmup(struct json *json, const struct steps *steps)
     json_rounded(json, "longest_warmup_ns", warmup.max);
 }
 
-void write_step_series(struct page_data *data, const struct analysis *analysis)
+void write_step_series(struct page_data *data, const struct digest *digest)
 {
     struct json *json = &data->json;
-    size_t count = has_step_list(analysis)                ? analysis->steps.list.count
-                   : analysis->source == SOURCE_BENCHMARK ? analysis->run->benchmark.queries.count
-                                                          : 0;
+    size_t count = has_step_list(digest)                ? digest->steps.list.count
+                   : digest->source == SOURCE_BENCHMARK ? digest->run->benchmark.queries.count
+                                                        : 0;
     if (count < 2)
         return;
     size_t per_point = (count + MOST_STEP_POINTS - 1) / MOST_STEP_POINTS;
     json_object(json, "series");
-    json_string(json, "noun", analysis_unit(analysis));
+    json_string(json, "noun", digest_unit(digest));
     json_integer(json, "count", (int64_t)count);
     json_integer(json, "per_point", (int64_t)per_point);
-    json_integer(json, "median_ns", analysis->step_time.median);
-    json_integer(json, "p99_ns", analysis->step_time.p99);
-    write_warmup(json, &analysis->steps);
+    json_integer(json, "median_ns", digest->step_time.median);
+    json_integer(json, "p99_ns", digest->step_time.p99);
+    write_warmup(json, &digest->steps);
     json_array(json, "points");
     for (size_t first = 0; first < count; first += per_point)
-        write_step_point(json, analysis, first,
+        write_step_point(json, digest, first,
                          first + per_point < count ? first + per_point : count);
     json_array_end(json);
     json_object_end(json);
@@ -116,32 +115,32 @@ struct gauge_axis {
     double length;
 };
 
-static double position_of(const struct analysis *analysis, bool follows_steps, size_t index)
+static double position_of(const struct digest *digest, bool follows_steps, size_t index)
 {
-    const struct sample *sample = &analysis->run->samples.items[index];
-    if (analysis->lane_count > 1 && sample->process != NO_ID &&
-        sample->process != analysis->lanes[analysis->slowest_lane].process)
+    const struct sample *sample = &digest->run->samples.items[index];
+    if (digest->lane_count > 1 && sample->process != NO_ID &&
+        sample->process != digest->lanes[digest->slowest_lane].process)
         return NAN;
     if (!follows_steps)
         return (double)index + 0.5;
-    return sample->time == UNKNOWN ? NAN : position_in(&analysis->steps, sample->time);
+    return sample->time == UNKNOWN ? NAN : position_in(&digest->steps, sample->time);
 }
 
-static struct gauge_axis axis_for(const struct analysis *analysis, enum gauge gauge)
+static struct gauge_axis axis_for(const struct digest *digest, enum gauge gauge)
 {
-    const struct run *run = analysis->run;
+    const struct run *run = digest->run;
     size_t among_steps = 0;
-    for (size_t i = 0; has_step_list(analysis) && i < run->samples.count; i++)
+    for (size_t i = 0; has_step_list(digest) && i < run->samples.count; i++)
         among_steps += run->samples.items[i].reading.values[gauge] != UNKNOWN &&
-                       !isnan(position_of(analysis, true, i));
-    return among_steps > 1 ? (struct gauge_axis){true, (double)analysis->steps.list.count}
+                       !isnan(position_of(digest, true, i));
+    return among_steps > 1 ? (struct gauge_axis){true, (double)digest->steps.list.count}
                            : (struct gauge_axis){false, (double)run->samples.count};
 }
 
-static void write_gauge(struct json *json, const struct analysis *analysis, struct gauge_look look)
+static void write_gauge(struct json *json, const struct digest *digest, struct gauge_look look)
 {
-    const struct run *run = analysis->run;
-    struct gauge_axis axis = axis_for(analysis, look.gauge);
+    const struct run *run = digest->run;
+    struct gauge_axis axis = axis_for(digest, look.gauge);
     bool is_load = look.limit == GAUGE_COUNT;
     double unit = is_load ? 10 : 1e6;
     struct spread positions[MOST_GAUGE_POINTS] = {{0}};
@@ -149,7 +148,7 @@ static void write_gauge(struct json *json, const struct analysis *analysis, stru
     struct spread all = {0};
     for (size_t i = 0; i < run->samples.count; i++) {
         int64_t value = run->samples.items[i].reading.values[look.gauge];
-        double position = position_of(analysis, axis.follows_steps, i);
+        double position = position_of(digest, axis.follows_steps, i);
         if (value == UNKNOWN || isnan(position))
             continue;
         size_t point =
@@ -158,7 +157,7 @@ static void write_gauge(struct json *json, const struct analysis *analysis, stru
         spread_add(&values[point], (double)value / unit);
         spread_add(&all, (double)value / unit);
     }
-    if (all.count == 0 || (is_load && analysis->source == SOURCE_TIMELINE))
+    if (all.count == 0 || (is_load && digest->source == SOURCE_TIMELINE))
         return;
     json_object(json, NULL);
     json_string(json, "name", look.name);
@@ -182,7 +181,7 @@ static void write_gauge(struct json *json, const struct analysis *analysis, stru
 }
 
 /* Loads are left out beside a timeline, which tells the same more exactly. */
-void write_gauge_series(struct page_data *data, const struct analysis *analysis)
+void write_gauge_series(struct page_data *data, const struct digest *digest)
 {
     static const struct gauge_look looks[] = {
         {GAUGE_GPU_HZ, GAUGE_GPU_MAX_HZ, "GPU clock"},
@@ -193,6 +192,6 @@ void write_gauge_series(struct page_data *data, const struct analysis *analysis)
     };
     json_array(&data->json, "gauges");
     for (size_t i = 0; i < COUNT_OF(looks); i++)
-        write_gauge(&data->json, analysis, looks[i]);
+        write_gauge(&data->json, digest, looks[i]);
     json_array_end(&data->json);
 }

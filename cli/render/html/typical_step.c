@@ -17,21 +17,21 @@ struct work_key {
 
 struct step_writer {
     struct page_data *data;
-    const struct analysis *analysis;
+    const struct digest *digest;
     const uint32_t *row_of_work;
     struct interner calls, works;
 };
 
 static uint32_t entry_of(struct step_writer *writer, size_t lane, uint32_t what)
 {
-    const struct analysis *analysis = writer->analysis;
+    const struct digest *digest = writer->digest;
     struct prose *prose = writer->data->prose;
     uint32_t id = what;
     if (lane < IDLE_LANE) {
-        struct call_key key = {analysis->run->calls.api[what], place_of_call(analysis->run, what)};
+        struct call_key key = {digest->run->calls.api[what], place_of_call(digest->run, what)};
         prose->ok = prose->ok && interner_add(&writer->calls, &key, sizeof key, &id, prose->err);
     } else if (lane > IDLE_LANE) {
-        struct work_key key = {analysis->tables.item_of_work[what], writer->row_of_work[what]};
+        struct work_key key = {digest->tables.item_of_work[what], writer->row_of_work[what]};
         prose->ok = prose->ok && interner_add(&writer->works, &key, sizeof key, &id, prose->err);
     }
     return id;
@@ -88,7 +88,7 @@ static void write_lanes(struct step_writer *writer, const struct bars *bars)
 static void write_calls(struct step_writer *writer)
 {
     struct page_data *data = writer->data;
-    const struct run *run = writer->analysis->run;
+    const struct run *run = writer->digest->run;
     for (struct data_list list =
              list_open(data, "calls", interner_count(&writer->calls), CALLS_ROOM);
          list_next(&list);) {
@@ -109,7 +109,7 @@ static void write_works(struct step_writer *writer)
          list_next(&list);) {
         const struct work_key *key = interner_key(&writer->works, (uint32_t)list.index);
         json_array(&data->json, NULL);
-        data_text(data, NULL, phrase_item(data->prose, &writer->analysis->tables.items[key->item]),
+        data_text(data, NULL, phrase_item(data->prose, &writer->digest->tables.items[key->item]),
                   LABEL_ROOM);
         json_integer(&data->json, NULL, key->row == NO_ID ? UNKNOWN : key->row);
         json_array_end(&data->json);
@@ -127,26 +127,25 @@ static int64_t lead_of_host(const struct run *run, const struct step_kind *kind)
 
 void write_typical_step(struct page_data *data, const struct subject *subject, int side)
 {
-    const struct analysis *analysis = subject->sides[side];
+    const struct digest *digest = subject->sides[side];
     struct json *json = &data->json;
     struct prose *prose = data->prose;
-    if (analysis->source != SOURCE_TIMELINE || !prose->ok)
+    if (digest->source != SOURCE_TIMELINE || !prose->ok)
         return;
-    const struct step_kind *kind = &analysis->kinds[analysis->main_kind];
-    const struct step *step = &analysis->steps.list.items[kind->typical];
-    struct step_writer writer = {.data = data,
-                                 .analysis = analysis,
-                                 .row_of_work = kernel_rows_of_works(subject, side, prose)};
+    const struct step_kind *kind = &digest->kinds[digest->main_kind];
+    const struct step *step = &digest->steps.list.items[kind->typical];
+    struct step_writer writer = {
+        .data = data, .digest = digest, .row_of_work = kernel_rows_of_works(subject, side, prose)};
     struct bars bars = {0};
-    prose->ok = writer.row_of_work && bars_find(&bars, analysis, step, prose->err);
+    prose->ok = writer.row_of_work && bars_find(&bars, digest, step, prose->err);
     if (prose->ok) {
         json_object(json, "step");
-        json_integer(json, "number", analysis->has_steps ? (int64_t)kind->typical + 1 : UNKNOWN);
+        json_integer(json, "number", digest->has_steps ? (int64_t)kind->typical + 1 : UNKNOWN);
         json_integer(json, "ns", step->end - step->start);
-        json_integer(json, "kinds", (int64_t)analysis->kind_count);
+        json_integer(json, "kinds", (int64_t)digest->kind_count);
         json_integer(json, "work_grain_ns", bars.work_grain_ns);
         json_integer(json, "host_grain_ns", bars.host_grain_ns);
-        json_integer(json, "lead_ns", lead_of_host(analysis->run, kind));
+        json_integer(json, "lead_ns", lead_of_host(digest->run, kind));
         write_lanes(&writer, &bars);
         write_calls(&writer);
         write_works(&writer);

@@ -64,7 +64,7 @@ static void write_causes(struct page_data *data, const struct comparison *compar
     json_object_end(json);
 }
 
-static void write_shares(struct page_data *data, const struct analysis *analysis,
+static void write_shares(struct page_data *data, const struct digest *digest,
                          const struct table *table)
 {
     struct json *json = &data->json;
@@ -75,7 +75,7 @@ static void write_shares(struct page_data *data, const struct analysis *analysis
         const struct row *row = &table->rows.items[list.index];
         json_object(json, NULL);
         write_bar_label(data, row->cells[SHARE_LABEL],
-                        row->bar.item ? kernel_row_of_item(analysis, row->bar.item) : UNKNOWN);
+                        row->bar.item ? kernel_row_of_item(digest, row->bar.item) : UNKNOWN);
         json_string(json, "share", row->cells[SHARE_PERCENT]);
         write_notes_of(data, row);
         json_number(json, "ns", row->bar.ns[0]);
@@ -190,7 +190,7 @@ static void write_diff_words(struct page_data *data, const struct comparison *co
 
 void write_words(struct page_data *data, const struct subject *subject)
 {
-    const struct analysis *first = subject->sides[SIDE_A];
+    const struct digest *first = subject->sides[SIDE_A];
     struct view_options options = *subject->options;
     if (options.top > MOST_BAR_ROWS || (options.all && !options.top))
         options.top = MOST_BAR_ROWS;

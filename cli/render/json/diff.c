@@ -38,7 +38,7 @@ static void write_pair_side(struct json *json, const struct comparison *comparis
     } else {
         json_null(json, keys[side].shape);
     }
-    json_site(json, keys[side].site, lead ? lead->analysis->run : NULL,
+    json_site(json, keys[side].site, lead ? lead->digest->run : NULL,
               lead ? lead->item->site : NO_ID);
 }
 
@@ -127,14 +127,14 @@ static void write_runs(struct json *json, const char *key, const struct side *si
 {
     json_array(json, key);
     for (size_t i = 0; i < side->repeat_count; i++) {
-        const struct analysis *analysis = side->repeats[i].analysis;
+        const struct digest *digest = side->repeats[i].digest;
         json_object(json, NULL);
-        json_string(json, "name", analysis->run->name);
-        json_string(json, "format", analysis->run->format);
-        json_bool(json, "complete", run_is_complete(analysis->run));
-        json_steps(json, "steps", analysis);
-        json_rounded(json, "startup_ns", analysis->startup.ns);
-        json_rounded(json, "before_cuda_ns", analysis->startup.before_cuda_ns);
+        json_string(json, "name", digest->run->name);
+        json_string(json, "format", digest->run->format);
+        json_bool(json, "complete", run_is_complete(digest->run));
+        json_steps(json, "steps", digest);
+        json_rounded(json, "startup_ns", digest->startup.ns);
+        json_rounded(json, "before_cuda_ns", digest->startup.before_cuda_ns);
         json_object_end(json);
     }
     json_array_end(json);

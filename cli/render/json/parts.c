@@ -2,32 +2,32 @@
 #include "common/facts.h"
 #include "common/text.h"
 
-void json_steps(struct json *json, const char *key, const struct analysis *analysis)
+void json_steps(struct json *json, const char *key, const struct digest *digest)
 {
-    if (!analysis->has_steps) {
+    if (!digest->has_steps) {
         json_null(json, key);
         return;
     }
     json_object(json, key);
-    json_integer(json, "count", analysis->step_count);
-    json_integer(json, "warmup", analysis->warmup_count);
-    json_integer(json, "steady", analysis->steady_count);
-    json_rounded(json, "mean_ns", analysis->profile.means[MEASURE_WALL]);
-    json_rounded(json, "gpu_ns", analysis->profile.means[MEASURE_BUSY]);
-    const struct timing *time = analysis->source == SOURCE_BENCHMARK
-                                    ? &analysis->run->benchmark.phases[QUERY_LATENCY]
-                                    : &analysis->step_time;
+    json_integer(json, "count", digest->step_count);
+    json_integer(json, "warmup", digest->warmup_count);
+    json_integer(json, "steady", digest->steady_count);
+    json_rounded(json, "mean_ns", digest->profile.means[MEASURE_WALL]);
+    json_rounded(json, "gpu_ns", digest->profile.means[MEASURE_BUSY]);
+    const struct timing *time = digest->source == SOURCE_BENCHMARK
+                                    ? &digest->run->benchmark.phases[QUERY_LATENCY]
+                                    : &digest->step_time;
     json_integer(json, "median_ns", time->median);
     json_integer(json, "p95_ns", time->p95);
     json_integer(json, "p99_ns", time->p99);
-    json_bool(json, "paced", analysis->pace != PACE_OWN);
-    json_number(json, "drift", analysis->drift);
+    json_bool(json, "paced", digest->pace != PACE_OWN);
+    json_number(json, "drift", digest->drift);
     json_array(json, "kinds");
-    for (size_t i = 0; i < analysis->kind_count; i++) {
+    for (size_t i = 0; i < digest->kind_count; i++) {
         json_object(json, NULL);
-        json_integer(json, "count", (int64_t)analysis->kinds[i].count);
-        json_rounded(json, "mean_ns", analysis->kinds[i].profile.means[MEASURE_WALL]);
-        json_rounded(json, "gpu_ns", analysis->kinds[i].profile.means[MEASURE_BUSY]);
+        json_integer(json, "count", (int64_t)digest->kinds[i].count);
+        json_rounded(json, "mean_ns", digest->kinds[i].profile.means[MEASURE_WALL]);
+        json_rounded(json, "gpu_ns", digest->kinds[i].profile.means[MEASURE_BUSY]);
         json_object_end(json);
     }
     json_array_end(json);

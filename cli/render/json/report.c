@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/rules.h"
 #include "analyzer/system.h"
 #include "cli/render/json/results.h"
 #include "common/facts.h"
@@ -32,21 +32,21 @@ static void write_kernel_detail(struct json *json, const struct run *run, const 
     json_string(json, "range", item->enclosing == NO_ID ? NULL : run_string(run, item->enclosing));
 }
 
-static void write_items(struct json *json, const char *key, const struct analysis *analysis,
+static void write_items(struct json *json, const char *key, const struct digest *digest,
                         enum work_kind kind)
 {
     json_array(json, key);
-    for (size_t rank = 0; rank < analysis->tables.item_count; rank++) {
-        const struct item *item = &analysis->tables.items[analysis->tables.by_time[rank]];
+    for (size_t rank = 0; rank < digest->tables.item_count; rank++) {
+        const struct item *item = &digest->tables.items[digest->tables.by_time[rank]];
         if (item->kind != kind)
             continue;
         json_object(json, NULL);
         json_string(json, "name", item->name);
         write_timing(json, &item->timing);
-        json_rounded(json, "step_ns", analysis->has_steps ? item->step_ns : NAN);
-        json_number(json, "step_calls", analysis->has_steps ? item->step_calls : NAN);
+        json_rounded(json, "step_ns", digest->has_steps ? item->step_ns : NAN);
+        json_number(json, "step_calls", digest->has_steps ? item->step_calls : NAN);
         if (kind == WORK_KERNEL)
-            write_kernel_detail(json, analysis->run, item);
+            write_kernel_detail(json, digest->run, item);
         else if (kind != WORK_LAYER && kind != WORK_GRAPH)
             json_integer(json, "bytes", item->bytes);
         json_object_end(json);
@@ -69,11 +69,11 @@ static void write_named_timings(struct json *json, const char *key,
     json_array_end(json);
 }
 
-static void write_findings(struct json *json, const struct analysis *analysis)
+static void write_findings(struct json *json, const struct digest *digest)
 {
     json_array(json, "findings");
-    for (size_t i = 0; i < analysis->fired_count; i++) {
-        const struct finding *finding = &analysis->findings.items[i];
+    for (size_t i = 0; i < digest->fired_count; i++) {
+        const struct finding *finding = &digest->findings.items[i];
         json_object(json, NULL);
         json_string(json, "rule", finding->rule->name);
         json_string(json, "phase", phase_name(finding->phase));
@@ -81,19 +81,19 @@ static void write_findings(struct json *json, const struct analysis *analysis)
         json_string(json, "subject", finding->subject);
         json_string(json, "evidence", finding->evidence);
         json_string(json, "fix", finding->fix);
-        json_places(json, analysis->run, &finding->places);
+        json_places(json, digest->run, &finding->places);
         json_object_end(json);
     }
     json_array_end(json);
 }
 
-static void write_accounting(struct json *json, const struct analysis *analysis)
+static void write_accounting(struct json *json, const struct digest *digest)
 {
-    if (analysis->source != SOURCE_TIMELINE) {
+    if (digest->source != SOURCE_TIMELINE) {
         json_null(json, "accounting");
         return;
     }
-    const double *means = analysis->profile.means;
+    const double *means = digest->profile.means;
     json_object(json, "accounting");
     json_rounded(json, "wall_ns", means[MEASURE_WALL]);
     json_rounded(json, "gpu_ns", means[MEASURE_BUSY]);
@@ -105,17 +105,17 @@ static void write_accounting(struct json *json, const struct analysis *analysis)
     json_object_end(json);
 }
 
-static void write_devices(struct json *json, const struct analysis *analysis)
+static void write_devices(struct json *json, const struct digest *digest)
 {
-    const struct run *run = analysis->run;
+    const struct run *run = digest->run;
     json_array(json, "devices");
-    for (size_t i = 0; i < analysis->lane_count; i++) {
-        const struct lane_summary *lane = &analysis->lanes[i];
+    for (size_t i = 0; i < digest->lane_count; i++) {
+        const struct lane_summary *lane = &digest->lanes[i];
         json_object(json, NULL);
         json_integer(json, "pid", run->processes.items[lane->process].pid);
         json_integer(json, "rank", run->processes.items[lane->process].rank);
         json_integer(json, "device", run->devices.items[lane->device].number);
-        json_bool(json, "slowest", i == analysis->slowest_lane);
+        json_bool(json, "slowest", i == digest->slowest_lane);
         json_integer(json, "steps", lane->step_count ? (int64_t)lane->step_count : UNKNOWN);
         json_rounded(json, "wall_ns", lane->wall_ns);
         json_rounded(json, "gpu_ns", lane->gpu_ns);
@@ -167,10 +167,10 @@ static void write_machine(struct json *json, const struct run *run)
     json_object_end(json);
 }
 
-void json_report(struct json *json, const char *key, const struct analysis *analysis)
+void json_report(struct json *json, const char *key, const struct digest *digest)
 {
-    const struct run *run = analysis->run;
-    const struct totals *totals = &analysis->tables.totals;
+    const struct run *run = digest->run;
+    const struct totals *totals = &digest->tables.totals;
     json_object(json, key);
     json_integer(json, "schema", JSON_SCHEMA);
     json_string(json, "format", run->format);
@@ -183,21 +183,21 @@ void json_report(struct json *json, const char *key, const struct analysis *anal
     json_integer(json, "memcpy_count", totals->memcpy_count);
     json_integer(json, "memcpy_bytes", totals->memcpy_bytes);
     json_object_end(json);
-    json_steps(json, "steps", analysis);
-    json_rounded(json, "startup_ns", analysis->startup.ns);
-    json_rounded(json, "before_cuda_ns", analysis->startup.before_cuda_ns);
-    write_accounting(json, analysis);
-    write_findings(json, analysis);
-    json_sentences(json, "notes", &analysis->notes);
-    write_devices(json, analysis);
-    write_items(json, "kernels", analysis, WORK_KERNEL);
-    write_items(json, "layers", analysis, WORK_LAYER);
-    write_items(json, "graphs", analysis, WORK_GRAPH);
-    write_items(json, "copies", analysis, WORK_COPY);
-    write_items(json, "memsets", analysis, WORK_MEMSET);
-    write_items(json, "migrations", analysis, WORK_MIGRATION);
-    write_named_timings(json, "calls", &analysis->tables.apis, false);
-    write_named_timings(json, "ranges", &analysis->tables.ranges, true);
+    json_steps(json, "steps", digest);
+    json_rounded(json, "startup_ns", digest->startup.ns);
+    json_rounded(json, "before_cuda_ns", digest->startup.before_cuda_ns);
+    write_accounting(json, digest);
+    write_findings(json, digest);
+    json_sentences(json, "notes", &digest->notes);
+    write_devices(json, digest);
+    write_items(json, "kernels", digest, WORK_KERNEL);
+    write_items(json, "layers", digest, WORK_LAYER);
+    write_items(json, "graphs", digest, WORK_GRAPH);
+    write_items(json, "copies", digest, WORK_COPY);
+    write_items(json, "memsets", digest, WORK_MEMSET);
+    write_items(json, "migrations", digest, WORK_MIGRATION);
+    write_named_timings(json, "calls", &digest->tables.apis, false);
+    write_named_timings(json, "ranges", &digest->tables.ranges, true);
     write_benchmark(json, run);
     write_machine(json, run);
     json_object_end(json);

@@ -8,12 +8,12 @@
 enum { JSON_SCHEMA = 1 };
 
 /* `key` is NULL at the top, and otherwise nests the result in another document. */
-void json_report(struct json *json, const char *key, const struct analysis *analysis);
+void json_report(struct json *json, const char *key, const struct digest *digest);
 
 void json_diff(struct json *json, const char *key, const struct comparison *comparison);
 
 /* Parts that both results have. */
-void json_steps(struct json *json, const char *key, const struct analysis *analysis);
+void json_steps(struct json *json, const char *key, const struct digest *digest);
 void json_site(struct json *json, const char *key, const struct run *run, uint32_t site);
 void json_places(struct json *json, const struct run *run, const struct blamed_places *places);
 void json_shape(struct json *json, const struct launch_shape *shape);

@@ -36,8 +36,8 @@ static void add_times(struct document *document, struct table *table, const char
 
 static void print_times(struct document *document, const struct comparison *comparison)
 {
-    const struct analysis *a = comparison->sides[SIDE_A].first;
-    const struct analysis *b = comparison->sides[SIDE_B].first;
+    const struct digest *a = comparison->sides[SIDE_A].first;
+    const struct digest *b = comparison->sides[SIDE_B].first;
     struct table table = {
         .topic = TOPIC_TIMES,
         .columns = {{comparison_has_repeats(comparison) ? "first runs" : "", true},

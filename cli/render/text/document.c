@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/render/text/ink.h"
+#include "cli/render/text/layout.h"
 #include "cli/render/text/transcript.h"
 #include "common/text.h"
 
@@ -52,10 +52,10 @@ void document_headline(struct document *document, enum style style, const char *
         return;
     }
     if (!document->is_markdown) {
-        ink_wrap(document, 0, style, ink_safe(document, text));
+        layout_wrap(document, 0, style, layout_safe(document, text));
         return;
     }
-    ink_markdown(document, STYLE_STRONG, ink_safe(document, text));
+    layout_markdown(document, STYLE_STRONG, layout_safe(document, text));
     fputs("\n\n", document->out);
 }
 
@@ -78,11 +78,11 @@ void document_entry(struct document *document, const char *lead, enum style styl
     }
     if (!document->is_markdown) {
         fputs(lead, document->out);
-        ink_wrap(document, strlen(lead), style, ink_safe(document, text));
+        layout_wrap(document, strlen(lead), style, layout_safe(document, text));
         return;
     }
     fprintf(document->out, "- %s", lead + strspn(lead, " -"));
-    ink_markdown(document, style, ink_safe(document, text));
+    layout_markdown(document, style, layout_safe(document, text));
     fputc('\n', document->out);
 }
 
@@ -95,6 +95,6 @@ void document_detail(struct document *document, size_t indent, enum style style,
         document_entry(document, "", style, text);
         return;
     }
-    ink_pad(document, indent);
-    ink_wrap(document, indent, style, ink_safe(document, text));
+    layout_pad(document, indent);
+    layout_wrap(document, indent, style, layout_safe(document, text));
 }

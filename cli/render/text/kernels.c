@@ -93,7 +93,7 @@ static void print_item(struct document *document, const char *lead, struct membe
     const struct item *item = member.item;
     document_entry(document, lead, STYLE_PLAIN,
                    item->kind == WORK_KERNEL ? item->identity.demangled : item->label);
-    const char *origin = phrase_origin(&document->prose, member.analysis->run, item);
+    const char *origin = phrase_origin(&document->prose, member.digest->run, item);
     if (*origin)
         document_detail(document, strlen(lead), STYLE_PLAIN,
                         say(&document->prose, "Launched %s.", origin));
@@ -112,17 +112,17 @@ static void print_count(struct document *document, size_t found, const struct vi
                                        figure_count((double)(found - room)).text));
 }
 
-void text_report_kernels(struct document *document, const struct analysis *analysis,
+void text_report_kernels(struct document *document, const struct digest *digest,
                          const struct view_options *options)
 {
     size_t found = 0;
-    for (size_t rank = 0; rank < analysis->tables.item_count; rank++) {
-        const struct item *item = &analysis->tables.items[analysis->tables.by_time[rank]];
+    for (size_t rank = 0; rank < digest->tables.item_count; rank++) {
+        const struct item *item = &digest->tables.items[digest->tables.by_time[rank]];
         if (!is_wanted(item, options->kernel_pattern) ||
             found++ >= rows_to_show(options, USUAL_KERNELS))
             continue;
         document_section(document, phrase_item(&document->prose, item));
-        print_item(document, "  ", (struct member){item, analysis}, options);
+        print_item(document, "  ", (struct member){item, digest}, options);
     }
     print_count(document, found, options);
 }

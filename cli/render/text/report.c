@@ -1,34 +1,33 @@
 #include <math.h>
 
-#include "analyzer/findings/rules.h"
 #include "analyzer/notes.h"
+#include "analyzer/rules/rules.h"
 #include "cli/render/text/results.h"
 
 enum { USUAL_ROWS = 8 };
 
-static void print_step_times(struct document *document, const struct analysis *analysis)
+static void print_step_times(struct document *document, const struct digest *digest)
 {
     struct prose *prose = &document->prose;
-    const struct timing *time = &analysis->step_time;
-    if (analysis->source == SOURCE_TIMELINE && analysis->has_steps && analysis->steady_count > 1)
+    const struct timing *time = &digest->step_time;
+    if (digest->source == SOURCE_TIMELINE && digest->has_steps && digest->steady_count > 1)
         document_entry(document, "  ", STYLE_PLAIN,
                        say(prose, "Steps: median %s, p95 %s, p99 %s%s.",
                            time_cell(document, time->median), time_cell(document, time->p95),
                            time_cell(document, time->p99),
-                           analysis->pace != PACE_OWN ? ", paced by the input" : ""));
-    if (analysis->kind_count > 1)
+                           digest->pace != PACE_OWN ? ", paced by the input" : ""));
+    if (digest->kind_count > 1)
         document_entry(
             document, "  ", STYLE_PLAIN,
             say(prose, "There are %zu kinds of step; %s of the main one take %s each.",
-                analysis->kind_count,
-                figure_count((double)analysis->kinds[analysis->main_kind].count).text,
-                figure_time(analysis->kinds[analysis->main_kind].profile.means[MEASURE_WALL])
-                    .text));
-    if (!isnan(analysis->startup.ns))
+                digest->kind_count,
+                figure_count((double)digest->kinds[digest->main_kind].count).text,
+                figure_time(digest->kinds[digest->main_kind].profile.means[MEASURE_WALL]).text));
+    if (!isnan(digest->startup.ns))
         document_entry(document, "  ", STYLE_PLAIN,
                        say(prose, "Start-up: %s from the first CUDA call to the %s.",
-                           figure_time(analysis->startup.ns).text,
-                           analysis->has_steps ? "steady state" : "first GPU work"));
+                           figure_time(digest->startup.ns).text,
+                           digest->has_steps ? "steady state" : "first GPU work"));
 }
 
 static void add_share(struct document *document, struct table *table, double ns, double whole,
@@ -40,10 +39,10 @@ static void add_share(struct document *document, struct table *table, double ns,
     table_add(document, table, row);
 }
 
-static void print_shares(struct document *document, const struct analysis *analysis,
+static void print_shares(struct document *document, const struct digest *digest,
                          const struct view_options *options)
 {
-    double whole = analysis_step_ns(analysis);
+    double whole = digest_step_ns(digest);
     struct table table = {.topic = TOPIC_SHARES,
                           .columns = {[SHARE_TIME] = {"time", false},
                                       [SHARE_PERCENT] = {"share", false},
@@ -51,8 +50,8 @@ static void print_shares(struct document *document, const struct analysis *analy
                                       [SHARE_CALLS] = {"calls", false}}};
     size_t folded = 0;
     double folded_ns = 0;
-    for (size_t i = 0; i < analysis->share_count; i++) {
-        const struct share *share = &analysis->shares[i];
+    for (size_t i = 0; i < digest->share_count; i++) {
+        const struct share *share = &digest->shares[i];
         bool is_slight = fabs(share->ns) < 0.005 * whole && !options->all && !options->top;
         if (table.rows.count >= rows_to_show(options, USUAL_ROWS) || is_slight) {
             folded++;
@@ -65,7 +64,7 @@ static void print_shares(struct document *document, const struct analysis *analy
             row.cells[SHARE_CALLS] = share->item->kind == WORK_LAYER
                                          ? NULL
                                          : cell_of(document, figure_count(share->item->step_calls));
-            row.notes[0] = phrase_origin(&document->prose, analysis->run, share->item);
+            row.notes[0] = phrase_origin(&document->prose, digest->run, share->item);
         }
         add_share(document, &table, share->ns, whole, row);
     }
@@ -77,15 +76,15 @@ static void print_shares(struct document *document, const struct analysis *analy
     }
     if (table.rows.count > 0)
         document_section(document, say(&document->prose, "Where %s %s's %stime goes",
-                                       analysis->has_steps ? "a" : "the", analysis_unit(analysis),
-                                       analysis->source == SOURCE_TIMELINE ? "" : "GPU "));
+                                       digest->has_steps ? "a" : "the", digest_unit(digest),
+                                       digest->source == SOURCE_TIMELINE ? "" : "GPU "));
     table_print(document, &table);
 }
 
-static void print_lanes(struct document *document, const struct analysis *analysis,
+static void print_lanes(struct document *document, const struct digest *digest,
                         const struct view_options *options)
 {
-    if (analysis->lane_count < 2)
+    if (digest->lane_count < 2)
         return;
     struct table table = {.topic = TOPIC_LANES,
                           .columns = {{"", true},
@@ -94,12 +93,12 @@ static void print_lanes(struct document *document, const struct analysis *analys
                                       {"GPU busy", false},
                                       {"in collectives", false},
                                       {"", true}}};
-    for (size_t i = 0; i < analysis->lane_count; i++) {
-        const struct lane_summary *lane = &analysis->lanes[i];
-        if (i < rows_to_show(options, USUAL_ROWS) || i == analysis->slowest_lane)
+    for (size_t i = 0; i < digest->lane_count; i++) {
+        const struct lane_summary *lane = &digest->lanes[i];
+        if (i < rows_to_show(options, USUAL_ROWS) || i == digest->slowest_lane)
             table_add(document, &table,
                       (struct row){
-                          .cells = {lane_name(&document->prose, analysis, i),
+                          .cells = {lane_name(&document->prose, digest, i),
                                     lane->step_count
                                         ? cell_of(document, figure_count((double)lane->step_count))
                                         : NULL,
@@ -108,13 +107,13 @@ static void print_lanes(struct document *document, const struct analysis *analys
                                     lane->collective_ns > 0
                                         ? cell_of(document, figure_time(lane->collective_ns))
                                         : NULL,
-                                    i == analysis->slowest_lane ? "slowest" : NULL}});
+                                    i == digest->slowest_lane ? "slowest" : NULL}});
     }
     document_section(document, "Processes and GPUs");
     table_print(document, &table);
 }
 
-static const char *cost_of(struct prose *prose, const struct analysis *analysis,
+static const char *cost_of(struct prose *prose, const struct digest *digest,
                            const struct finding *finding)
 {
     if (isnan(finding->cost_ns))
@@ -122,38 +121,37 @@ static const char *cost_of(struct prose *prose, const struct analysis *analysis,
     if (finding->phase == PHASE_STARTUP)
         return say(prose, "%s, once, at start-up", figure_time(finding->cost_ns).text);
     return say(prose, "%s%s%s (%s)", figure_time(finding->cost_ns).text,
-               analysis->has_steps ? " a " : "", analysis->has_steps ? analysis_unit(analysis) : "",
-               figure_share(finding->cost_ns / analysis_step_ns(analysis)).text);
+               digest->has_steps ? " a " : "", digest->has_steps ? digest_unit(digest) : "",
+               figure_share(finding->cost_ns / digest_step_ns(digest)).text);
 }
 
-static void print_findings(struct document *document, const struct analysis *analysis)
+static void print_findings(struct document *document, const struct digest *digest)
 {
-    if (analysis->fired_count > 0 || analysis->source != SOURCE_NONE)
-        document_section(document, analysis->fired_count ? "Findings"
-                                                         : "No findings: no one thing stands out.");
-    for (size_t i = 0; i < analysis->fired_count; i++) {
-        const struct finding *finding = &analysis->findings.items[i];
-        text_finding(document, (struct finding_text){finding->rule->name,
-                                                     cost_of(&document->prose, analysis, finding),
-                                                     finding->evidence, finding->fix, analysis->run,
-                                                     &finding->places});
+    if (digest->fired_count > 0 || digest->source != SOURCE_NONE)
+        document_section(document, digest->fired_count ? "Findings"
+                                                       : "No findings: no one thing stands out.");
+    for (size_t i = 0; i < digest->fired_count; i++) {
+        const struct finding *finding = &digest->findings.items[i];
+        text_finding(document, (struct finding_text){
+                                   finding->rule->name, cost_of(&document->prose, digest, finding),
+                                   finding->evidence, finding->fix, digest->run, &finding->places});
     }
 }
 
-void text_report(struct document *document, const struct analysis *analysis,
+void text_report(struct document *document, const struct digest *digest,
                  const struct view_options *options)
 {
-    document_headline(document, STYLE_STRONG, phrase_report_headline(&document->prose, analysis));
-    document_entry(document, "  ", STYLE_FAINT, phrase_run(&document->prose, analysis));
+    document_headline(document, STYLE_STRONG, phrase_report_headline(&document->prose, digest));
+    document_entry(document, "  ", STYLE_FAINT, phrase_run(&document->prose, digest));
     if (options->kernel_pattern) {
-        text_report_kernels(document, analysis, options);
+        text_report_kernels(document, digest, options);
         return;
     }
-    print_step_times(document, analysis);
-    print_shares(document, analysis, options);
-    print_lanes(document, analysis, options);
-    print_findings(document, analysis);
-    text_list(document, "Notes", analysis->notes.items, analysis->notes.count);
-    text_totals(document, analysis, options);
-    text_machine(document, analysis->run, options->all || analysis->source == SOURCE_NONE);
+    print_step_times(document, digest);
+    print_shares(document, digest, options);
+    print_lanes(document, digest, options);
+    print_findings(document, digest);
+    text_list(document, "Notes", digest->notes.items, digest->notes.count);
+    text_totals(document, digest, options);
+    text_machine(document, digest->run, options->all || digest->source == SOURCE_NONE);
 }

@@ -7,18 +7,18 @@
 #include "cli/render/text/document.h"
 #include "cli/view_options.h"
 
-void text_report(struct document *document, const struct analysis *analysis,
+void text_report(struct document *document, const struct digest *digest,
                  const struct view_options *options);
 void text_diff(struct document *document, const struct comparison *comparison,
                const struct view_options *options);
 
 /* Sections of those. */
-void text_totals(struct document *document, const struct analysis *analysis,
+void text_totals(struct document *document, const struct digest *digest,
                  const struct view_options *options);
 void text_machine(struct document *document, const struct run *run, bool all);
 void text_causes(struct document *document, const struct comparison *comparison,
                  const struct view_options *options);
-void text_report_kernels(struct document *document, const struct analysis *analysis,
+void text_report_kernels(struct document *document, const struct digest *digest,
                          const struct view_options *options);
 void text_diff_kernels(struct document *document, const struct comparison *comparison,
                        const struct view_options *options);

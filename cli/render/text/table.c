@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cli/render/text/ink.h"
+#include "cli/render/text/layout.h"
 #include "cli/render/text/transcript.h"
 
 enum { GAP = 2, LEAST_TEXT_WIDTH = 12, MOST_CELL_LINES = 3 };
@@ -13,9 +13,9 @@ struct layout {
 void table_add(struct document *document, struct table *table, struct row row)
 {
     for (size_t i = 0; i < MOST_COLUMNS; i++)
-        row.cells[i] = ink_safe(document, row.cells[i]);
+        row.cells[i] = layout_safe(document, row.cells[i]);
     for (size_t i = 0; i < MOST_ROW_NOTES; i++)
-        row.notes[i] = ink_safe(document, row.notes[i]);
+        row.notes[i] = layout_safe(document, row.notes[i]);
     document->prose.ok = document->prose.ok && ARRAY_PUSH(&table->rows, document->prose.err, row);
 }
 
@@ -24,7 +24,7 @@ static size_t natural_width(const struct table *table, size_t column)
     size_t widest = 0;
     for (size_t i = 0; table->columns[column].title && i < table->rows.count; i++) {
         const char *cell = table->rows.items[i].cells[column];
-        size_t width = ink_width(cell, strlen(cell));
+        size_t width = layout_width(cell, strlen(cell));
         widest = width > widest ? width : widest;
     }
     return widest > 0 && widest < strlen(table->columns[column].title)
@@ -67,15 +67,15 @@ static bool print_line(const struct document *document, const struct table *tabl
         if (width == 0)
             continue;
         const char *cell = row->cells[column];
-        bool is_cut = is_last && ink_width(cell, strlen(cell)) > width;
+        bool is_cut = is_last && layout_width(cell, strlen(cell)) > width;
         struct line line =
-            ink_take_line(&row->cells[column], is_cut ? width - strlen("...") : width);
-        size_t used = ink_width(line.start, line.length) + (is_cut ? strlen("...") : 0);
+            layout_take_line(&row->cells[column], is_cut ? width - strlen("...") : width);
+        size_t used = layout_width(line.start, line.length) + (is_cut ? strlen("...") : 0);
         size_t spare = used < width ? width - used : 0;
         owed += GAP + (table->columns[column].is_text ? 0 : spare);
         if (used > 0) {
-            ink_pad(document, owed);
-            ink_put(document, row->style, line);
+            layout_pad(document, owed);
+            layout_put(document, row->style, line);
             fputs(is_cut ? "..." : "", document->out);
             owed = 0;
         }
@@ -94,8 +94,8 @@ static void print_for_terminal(const struct document *document, const struct tab
     for (size_t i = 0; i < MOST_ROW_NOTES; i++) {
         if (!row.notes[i] || !*row.notes[i])
             continue;
-        ink_pad(document, layout->note_indent);
-        ink_wrap(document, layout->note_indent, STYLE_FAINT, row.notes[i]);
+        layout_pad(document, layout->note_indent);
+        layout_wrap(document, layout->note_indent, STYLE_FAINT, row.notes[i]);
     }
 }
 
@@ -107,12 +107,12 @@ static void print_for_markdown(const struct document *document, const struct tab
         if (layout->widths[column] == 0)
             continue;
         fputs("| ", document->out);
-        ink_markdown(document, STYLE_PLAIN, row.cells[column]);
+        layout_markdown(document, STYLE_PLAIN, row.cells[column]);
         for (size_t i = 0; has_notes && table->columns[column].is_text && i < MOST_ROW_NOTES; i++) {
             if (!row.notes[i] || !*row.notes[i])
                 continue;
             fputs("; ", document->out);
-            ink_markdown(document, STYLE_PLAIN, row.notes[i]);
+            layout_markdown(document, STYLE_PLAIN, row.notes[i]);
         }
         has_notes &= !table->columns[column].is_text;
         fputc(' ', document->out);

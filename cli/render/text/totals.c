@@ -58,11 +58,11 @@ static void finish_table(struct totals_table *totals, bool *is_first)
     table_print(document, &totals->table);
 }
 
-static void add_items(struct totals_table *totals, const struct analysis *analysis, unsigned kinds)
+static void add_items(struct totals_table *totals, const struct digest *digest, unsigned kinds)
 {
     struct prose *prose = &totals->document->prose;
-    for (size_t rank = 0; rank < analysis->tables.item_count; rank++) {
-        const struct item *item = &analysis->tables.items[analysis->tables.by_time[rank]];
+    for (size_t rank = 0; rank < digest->tables.item_count; rank++) {
+        const struct item *item = &digest->tables.items[digest->tables.by_time[rank]];
         if (!(kinds & 1U << item->kind))
             continue;
         const char *label = phrase_item(prose, item);
@@ -94,7 +94,7 @@ static void add_phases(struct totals_table *totals, const struct benchmark *benc
     }
 }
 
-void text_totals(struct document *document, const struct analysis *analysis,
+void text_totals(struct document *document, const struct digest *digest,
                  const struct view_options *options)
 {
     static const struct {
@@ -105,20 +105,20 @@ void text_totals(struct document *document, const struct analysis *analysis,
         {"layer", 1U << WORK_LAYER},
         {"transfer", 1U << WORK_COPY | 1U << WORK_MEMSET | 1U << WORK_MIGRATION},
     };
-    bool is_first = analysis->source != SOURCE_BENCHMARK;
+    bool is_first = digest->source != SOURCE_BENCHMARK;
     struct totals_table totals = start_table(document, TOPIC_PHASES, "phase of a query", options);
-    if (analysis->run->holds & HOLDS_BENCHMARK)
-        add_phases(&totals, &analysis->run->benchmark);
+    if (digest->run->holds & HOLDS_BENCHMARK)
+        add_phases(&totals, &digest->run->benchmark);
     finish_table(&totals, &is_first);
     for (size_t i = 0; i < COUNT_OF(item_tables); i++) {
         totals = start_table(document, TOPIC_NONE, item_tables[i].subject, options);
-        add_items(&totals, analysis, item_tables[i].kinds);
+        add_items(&totals, digest, item_tables[i].kinds);
         finish_table(&totals, &is_first);
     }
     totals = start_table(document, TOPIC_CALLS, "API call", options);
-    add_named(&totals, &analysis->tables.apis);
+    add_named(&totals, &digest->tables.apis);
     finish_table(&totals, &is_first);
     totals = start_table(document, TOPIC_RANGES, "range", options);
-    add_named(&totals, &analysis->tables.ranges);
+    add_named(&totals, &digest->tables.ranges);
     finish_table(&totals, &is_first);
 }

@@ -1,28 +1,28 @@
 /* Who owns a step's time, and what each rule charges. */
 #include <math.h>
 
-#include "analyzer/findings/rules.h"
+#include "analyzer/rules/rules.h"
 #include "common/facts.h"
 #include "tests/support/simulation.h"
 
 enum { STEPS = 30 };
 
-static double idle_of(const struct analysis *analysis, enum owner owner)
+static double idle_of(const struct digest *digest, enum owner owner)
 {
-    return analysis->profile.means[MEASURE_IDLE + owner];
+    return digest->profile.means[MEASURE_IDLE + owner];
 }
 
-static const struct finding *expect(const struct analysis *analysis, const char *rule)
+static const struct finding *expect(const struct digest *digest, const char *rule)
 {
-    const struct finding *finding = find_finding(analysis, rule);
+    const struct finding *finding = find_finding(digest, rule);
     assert_ok(finding);
     return finding;
 }
 
-static uint32_t line_of(const struct analysis *analysis, uint32_t site)
+static uint32_t line_of(const struct digest *digest, uint32_t site)
 {
     assert_ok(site != NO_ID);
-    return run_site(analysis->run, site)->line;
+    return run_site(digest->run, site)->line;
 }
 
 static void idle_time_goes_to_the_call_that_the_launcher_was_in(void **state)
@@ -36,15 +36,15 @@ static void idle_time_goes_to_the_call_that_the_launcher_was_in(void **state)
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near(idle_of(analysis, OWNER_HOST), 300 * US, 0);
-    assert_near(idle_of(analysis, OWNER_ALLOC), 200 * US, 0);
-    assert_near(idle_of(analysis, OWNER_LOAD), 100 * US, 0);
-    assert_near(idle_of(analysis, OWNER_LAUNCH), SIM_LAUNCH_NS, 0);
-    assert_near(idle_of(analysis, OWNER_QUEUED), SIM_LATENCY_NS, 0);
-    assert_near(idle_of(analysis, OWNER_SYNC), SIM_LATENCY_NS, 0);
-    assert_near(expect(analysis, "alloc-churn")->cost_ns, 200 * US, 0);
-    assert_near(expect(analysis, "host-bound")->cost_ns, 300 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near(idle_of(digest, OWNER_HOST), 300 * US, 0);
+    assert_near(idle_of(digest, OWNER_ALLOC), 200 * US, 0);
+    assert_near(idle_of(digest, OWNER_LOAD), 100 * US, 0);
+    assert_near(idle_of(digest, OWNER_LAUNCH), SIM_LAUNCH_NS, 0);
+    assert_near(idle_of(digest, OWNER_QUEUED), SIM_LATENCY_NS, 0);
+    assert_near(idle_of(digest, OWNER_SYNC), SIM_LATENCY_NS, 0);
+    assert_near(expect(digest, "alloc-churn")->cost_ns, 200 * US, 0);
+    assert_near(expect(digest, "host-bound")->cost_ns, 300 * US, 0);
 }
 
 static void another_threads_calls_own_nothing(void **state)
@@ -58,9 +58,9 @@ static void another_threads_calls_own_nothing(void **state)
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near(idle_of(analysis, OWNER_ALLOC), 0, 0);
-    assert_near(idle_of(analysis, OWNER_HOST), 400 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near(idle_of(digest, OWNER_ALLOC), 0, 0);
+    assert_near(idle_of(digest, OWNER_HOST), 400 * US, 0);
 }
 
 static void a_wait_for_a_busy_gpu_is_no_stall(void **state)
@@ -72,9 +72,9 @@ static void a_wait_for_a_busy_gpu_is_no_stall(void **state)
         sim_wait(&sim);
         sim_host(&sim, 50 * US);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->fired_count, 1);
-    assert_near(expect(analysis, "dominant-kernel")->cost_ns, 25 * MS, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->fired_count, 1);
+    assert_near(expect(digest, "dominant-kernel")->cost_ns, 25 * MS, 0);
 }
 
 static void reading_back_a_scalar_is_a_stall_at_its_line(void **state)
@@ -92,15 +92,15 @@ static void reading_back_a_scalar_is_a_stall_at_its_line(void **state)
             sim_host(&sim, 40 * US);
         }
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    const struct finding *stall = expect(analysis, "sync-stall");
+    const struct digest *digest = sim_analyse(&sim);
+    const struct finding *stall = expect(digest, "sync-stall");
     assert_near(stall->cost_ns, 8 * 50 * US, 0);
-    assert_int_equal(line_of(analysis, stall->places.items[0].place.site), 13);
-    assert_null(find_finding(analysis, "pageable-copy"));
-    assert_null(find_finding(analysis, "small-copies"));
+    assert_int_equal(line_of(digest, stall->places.items[0].place.site), 13);
+    assert_null(find_finding(digest, "pageable-copy"));
+    assert_null(find_finding(digest, "small-copies"));
 }
 
-static const struct analysis *upload_from(enum memory_kind memory, const char *soc)
+static const struct digest *upload_from(enum memory_kind memory, const char *soc)
 {
     struct sim sim = sim_start(sim_sides, 1);
     if (soc)
@@ -137,10 +137,10 @@ static void tiny_kernels_are_launch_bound(void **state)
         }
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_string_equal(analysis->findings.items[0].rule->name, "launch-bound");
-    assert_near(analysis->findings.items[0].cost_ns, 800 * US, 10 * US);
-    assert_null(find_finding(analysis, "host-bound"));
+    const struct digest *digest = sim_analyse(&sim);
+    assert_string_equal(digest->findings.items[0].rule->name, "launch-bound");
+    assert_near(digest->findings.items[0].cost_ns, 800 * US, 10 * US);
+    assert_null(find_finding(digest, "host-bound"));
 }
 
 static void many_tiny_uploads_are_small_copies(void **state)
@@ -153,9 +153,9 @@ static void many_tiny_uploads_are_small_copies(void **state)
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near(expect(analysis, "small-copies")->cost_ns, 500 * US, 15 * US);
-    assert_null(find_finding(analysis, "pageable-copy"));
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near(expect(digest, "small-copies")->cost_ns, 500 * US, 15 * US);
+    assert_null(find_finding(digest, "pageable-copy"));
 }
 
 static void host_time_is_placed_between_two_lines(void **state)
@@ -169,10 +169,10 @@ static void host_time_is_placed_between_two_lines(void **state)
         sim_at_line(&sim, "loop.py", 22);
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    struct place place = expect(analysis, "host-bound")->places.items[0].place;
-    assert_int_equal(line_of(analysis, place.since_site), 22);
-    assert_int_equal(line_of(analysis, place.site), 21);
+    const struct digest *digest = sim_analyse(&sim);
+    struct place place = expect(digest, "host-bound")->places.items[0].place;
+    assert_int_equal(line_of(digest, place.since_site), 22);
+    assert_int_equal(line_of(digest, place.site), 21);
 }
 
 static void waiting_for_a_camera_is_no_finding(void **state)
@@ -184,9 +184,9 @@ static void waiting_for_a_camera_is_no_finding(void **state)
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->pace, PACE_CLOCK);
-    assert_int_equal(analysis->fired_count, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->pace, PACE_CLOCK);
+    assert_int_equal(digest->fired_count, 0);
 }
 
 static void the_slowest_rank_is_the_one_that_others_wait_for(void **state)
@@ -206,10 +206,10 @@ static void the_slowest_rank_is_the_one_that_others_wait_for(void **state)
             sim_wait(&sim);
         }
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->lanes[analysis->slowest_lane].process, 1);
-    assert_near(analysis->lanes[analysis->slowest_lane].collective_ns, 1 * MS, 0);
-    assert_non_null(find_sentence(&analysis->notes, "rank 1"));
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->lanes[digest->slowest_lane].process, 1);
+    assert_near(digest->lanes[digest->slowest_lane].collective_ns, 1 * MS, 0);
+    assert_non_null(find_sentence(&digest->notes, "rank 1"));
 }
 
 static void add_samples(struct sim *sim, int count, enum gauge gauge, int64_t value,
@@ -268,10 +268,10 @@ static void waits_are_unknown_where_the_dla_works(void **state)
         sim_kernel(&sim, "reformat", 100 * US);
         sim_call(&sim, "cudaStreamSynchronize", 9 * MS);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near(idle_of(analysis, OWNER_UNKNOWN), 8.9 * MS, 10 * US);
-    assert_null(find_finding(analysis, "sync-stall"));
-    assert_non_null(find_sentence(&analysis->notes, "DLA"));
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near(idle_of(digest, OWNER_UNKNOWN), 8.9 * MS, 10 * US);
+    assert_null(find_finding(digest, "sync-stall"));
+    assert_non_null(find_sentence(&digest->notes, "DLA"));
 }
 
 int main(void)

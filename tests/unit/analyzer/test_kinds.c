@@ -91,7 +91,7 @@ static const struct comparison *compare_jobs(struct job a, struct job b)
     return sim_compare(METRIC_AUTO);
 }
 
-static const struct analysis *analyse_phases(const char *phases)
+static const struct digest *analyse_phases(const char *phases)
 {
     sim_clean(NULL);
     struct sim sim = play_job(SIDE_A, (struct job){.phases = phases});
@@ -116,11 +116,11 @@ static void assert_backward_is_found(struct job job)
 static void training_and_validation_are_two_kinds(void **state)
 {
     (void)state;
-    const struct analysis *analysis = analyse_phases("t30v50");
-    assert_int_equal(analysis->warmup_count, 1);
-    assert_int_equal(analysis->kind_count, 2);
-    assert_int_equal(analysis->kinds[0].count, 29);
-    assert_int_equal(analysis->kinds[1].count, 50);
+    const struct digest *digest = analyse_phases("t30v50");
+    assert_int_equal(digest->warmup_count, 1);
+    assert_int_equal(digest->kind_count, 2);
+    assert_int_equal(digest->kinds[0].count, 29);
+    assert_int_equal(digest->kinds[1].count, 50);
     static const char *const runs[] = {"t30v50",  "t30v30",       "t30v200",      "t100v5",
                                        "v100t30", "t40v20t40v20", "t20v40t20v40", "v5t30v30"};
     for (size_t i = 0; i < COUNT_OF(runs); i++)

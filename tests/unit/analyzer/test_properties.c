@@ -66,16 +66,16 @@ static const struct comparison *compare(struct trial a, struct trial b)
     return sim_compare(METRIC_AUTO);
 }
 
-static void assert_side_adds_up(const struct analysis *analysis)
+static void assert_side_adds_up(const struct digest *digest)
 {
     double owned = 0;
     double charged = 0;
-    for (size_t i = 0; i < analysis->share_count; i++)
-        owned += analysis->shares[i].ns;
-    for (int charge = 0; charge < CHARGE_COUNT; charge++)
-        charged += analysis->profile.means[MEASURE_CHARGE + charge];
-    assert_near(owned, analysis->profile.means[MEASURE_WALL], 1);
-    assert_near(analysis->profile.means[MEASURE_WALL], (double)analysis->step_time.mean, 1);
+    for (size_t i = 0; i < digest->share_count; i++)
+        owned += digest->shares[i].ns;
+    for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
+        charged += digest->profile.means[MEASURE_RECOVERABLE + charge];
+    assert_near(owned, digest->profile.means[MEASURE_WALL], 1);
+    assert_near(digest->profile.means[MEASURE_WALL], (double)digest->step_time.mean, 1);
     assert_true(charged <= owned + 1);
 }
 

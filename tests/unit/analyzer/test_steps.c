@@ -28,10 +28,10 @@ static void a_step_is_the_model_and_not_its_layer(void **state)
     (void)state;
     struct sim sim = sim_start(sim_sides, 1);
     play_frames(&sim, 30);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 30);
-    assert_near(analysis->profile.means[MEASURE_BUSY], 2240 * US, 0);
-    assert_near(analysis->profile.means[MEASURE_WALL], 2289 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 30);
+    assert_near(digest->profile.means[MEASURE_BUSY], 2240 * US, 0);
+    assert_near(digest->profile.means[MEASURE_WALL], 2289 * US, 0);
 }
 
 static void steps_need_no_wait(void **state)
@@ -40,9 +40,9 @@ static void steps_need_no_wait(void **state)
     struct sim sim = sim_start(sim_sides, 1);
     for (int i = 0; i < 40; i++)
         play_model(&sim, 6);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 40);
-    assert_near(analysis->profile.means[MEASURE_WALL], 1160 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 40);
+    assert_near(digest->profile.means[MEASURE_WALL], 1160 * US, 0);
 }
 
 static void steps_may_vary_in_their_kernels(void **state)
@@ -53,9 +53,9 @@ static void steps_may_vary_in_their_kernels(void **state)
         play_model(&sim, 1 + (int)(5 * sim_uniform(&sim)));
         sim_wait(&sim);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 60);
-    assert_int_equal(analysis->kind_count, 1);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 60);
+    assert_int_equal(digest->kind_count, 1);
 }
 
 static void autotuning_is_start_up(void **state)
@@ -69,11 +69,11 @@ static void autotuning_is_start_up(void **state)
         sim_wait(&sim);
     }
     play_frames(&sim, 20);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near((double)analysis->steady_count, 20, 1);
-    assert_near(analysis->profile.means[MEASURE_BUSY], 2240 * US, 0);
-    assert_ok(find_finding(analysis, "slow-start"));
-    assert_contains(find_finding(analysis, "slow-start")->fix, "autotuning");
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near((double)digest->steady_count, 20, 1);
+    assert_near(digest->profile.means[MEASURE_BUSY], 2240 * US, 0);
+    assert_ok(find_finding(digest, "slow-start"));
+    assert_contains(find_finding(digest, "slow-start")->fix, "autotuning");
 }
 
 static void slow_first_steps_are_warm_up(void **state)
@@ -85,10 +85,10 @@ static void slow_first_steps_are_warm_up(void **state)
         play_frames(&sim, 1);
     }
     play_frames(&sim, 26);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 30);
-    assert_int_equal(analysis->warmup_count, 4);
-    assert_near(analysis->profile.means[MEASURE_WALL], 2289 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 30);
+    assert_int_equal(digest->warmup_count, 4);
+    assert_near(digest->profile.means[MEASURE_WALL], 2289 * US, 0);
 }
 
 static void a_line_of_logging_does_not_make_the_step(void **state)
@@ -114,9 +114,9 @@ static void profiler_steps_are_taken_as_given(void **state)
         play_frames(&sim, 4);
         sim_range(&sim, name, start);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 5);
-    assert_near(analysis->profile.means[MEASURE_BUSY], 4 * 2240 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 5);
+    assert_near(digest->profile.means[MEASURE_BUSY], 4 * 2240 * US, 0);
 }
 
 static void one_inference_has_no_steps(void **state)
@@ -127,9 +127,9 @@ static void one_inference_has_no_steps(void **state)
         sim_kernel(&sim, "convolve", 100 * US);
         sim_kernel(&sim, "activate", 10 * US);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_false(analysis->has_steps);
-    assert_near(analysis->profile.means[MEASURE_BUSY], 19 * 110 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_false(digest->has_steps);
+    assert_near(digest->profile.means[MEASURE_BUSY], 19 * 110 * US, 0);
 }
 
 static void add_gap(struct sim *sim, double ns)
@@ -146,9 +146,9 @@ static void lost_data_is_not_idle_time(void **state)
     play_frames(&sim, 20);
     add_gap(&sim, 900 * MS);
     play_frames(&sim, 20);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_near(analysis->profile.means[MEASURE_WALL], 2289 * US, 0);
-    assert_non_null(find_sentence(&analysis->notes, "Events are missing"));
+    const struct digest *digest = sim_analyse(&sim);
+    assert_near(digest->profile.means[MEASURE_WALL], 2289 * US, 0);
+    assert_non_null(find_sentence(&digest->notes, "Events are missing"));
 
     sim = sim_start(sim_sides, 1);
     sim_kernel(&sim, "first", 1 * MS);
@@ -178,9 +178,9 @@ static void a_summary_gives_steps_by_its_counts(void **state)
     sim_row(&sim, "classify", 51, 30 * US);
     sim_row(&sim, "embed", 50, 30 * US);
     sim_row(&sim, "initialise", 2, 900 * US);
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->step_count, 50);
-    assert_near(analysis->profile.means[MEASURE_BUSY], 1740.6 * US, 1);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->step_count, 50);
+    assert_near(digest->profile.means[MEASURE_BUSY], 1740.6 * US, 1);
 }
 
 static void a_summarys_few_huge_calls_are_not_steady(void **state)
@@ -213,9 +213,9 @@ static void a_closing_phase_does_not_hide_the_main_one(void **state)
         sim.grid = i < 100 ? 64 : 128; /* training, then validation on larger batches */
         play_frames(&sim, 1);
     }
-    const struct analysis *analysis = sim_analyse(&sim);
-    assert_int_equal(analysis->kind_count, 2);
-    assert_int_equal(analysis->steady_count, 139);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->kind_count, 2);
+    assert_int_equal(digest->steady_count, 139);
 }
 
 static void a_range_is_not_charged_for_work_queued_before_it(void **state)
@@ -230,12 +230,12 @@ static void a_range_is_not_charged_for_work_queued_before_it(void **state)
         sim_range(&sim, "post", start);
     }
     sim_finish(&sim);
-    struct analysis_options options = analysis_defaults();
+    struct plan_options options = plan_defaults();
     options.selection.range_name = "post";
-    struct analysis *analysis = analysis_new(sim.run, &options, &test_error);
-    assert_ok(analysis);
-    assert_near(analysis->profile.means[MEASURE_WALL], 100 * US, 0);
-    analysis_free(analysis);
+    struct digest *digest = digest_new(sim.run, &options, &test_error);
+    assert_ok(digest);
+    assert_near(digest->profile.means[MEASURE_WALL], 100 * US, 0);
+    digest_free(digest);
 }
 
 int main(void)

@@ -384,7 +384,7 @@ static void longer_random_waits_may_be_a_slower_loader(void **state)
     play_waiting(SIDE_A, 3, 0, 20);
     play_waiting(SIDE_B, 3, 0, 40);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_int_equal(comparison->doubt, DOUBT_ASIDE);
+    assert_int_equal(comparison->doubt, DOUBT_EXCLUDED);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
     assert_int_equal(comparison_gate(sim_compare(METRIC_GPU), 0.05), GATE_PASSED);
     assert_int_equal(comparison_gate(sim_compare(METRIC_WALL), 0.05), GATE_FAILED);
@@ -407,7 +407,7 @@ static void a_summarys_rare_kernel_may_recur(void **state)
     list_kernels(SIDE_B, 50, 20);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
-    assert_near(comparison->aside.delta_ns, 750 * US, 1);
+    assert_near(comparison->excluded.delta_ns, 750 * US, 1);
     assert_non_null(find_sentence(&comparison->notes, "rebuild is called so seldom"));
     sim_clean(NULL);
     list_kernels(SIDE_A, 2, 5);

@@ -1,0 +1,22 @@
+/* Gives every nanosecond of a lane's steps its one owner, and charges what a fix could recover. */
+#ifndef ANALYZER_ACCOUNT_SWEEP_H
+#define ANALYZER_ACCOUNT_SWEEP_H
+
+#include "analyzer/account/batches.h"
+#include "analyzer/account/blame.h"
+#include "analyzer/account/idle.h"
+
+struct sweep_output {
+    struct batches *batches;
+    struct blame *blame; /* may be NULL */
+    idle_spans *spans;   /* may be NULL; gets the idle time of this one step: */
+    size_t span_step;
+};
+
+MUST_CHECK bool sweep_lane(const struct lane *lane, const struct host_view *host,
+                           const struct sweep_output *output, struct error *err);
+
+/* The charge for a copy's time, leaving aside that reading back a scalar can be a stall. */
+enum recoverable charge_of_copy(const struct work *work);
+
+#endif
