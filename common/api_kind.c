@@ -16,11 +16,16 @@ static const struct {
     {"Memset", API_LAUNCH},
     {"Memcpy", API_COPY},
     {"MemPrefetch", API_COPY},
+    {"MemDiscardAndPrefetch", API_COPY},
+    {"MemBatchDecompress", API_COPY},
     {"DeviceSynchronize", API_SYNC},
     {"ThreadSynchronize", API_SYNC},
     {"CtxSynchronize", API_SYNC},
     {"StreamSynchronize", API_SYNC},
     {"EventSynchronize", API_SYNC},
+    {"ExecutionCtxSynchronize", API_SYNC},
+    {"EGLStreamConsumerAcquireFrame", API_SYNC},
+    {"EGLStreamProducerReturnFrame", API_SYNC},
     {"Malloc", API_ALLOC},
     {"Free", API_ALLOC},
     {"HostAlloc", API_ALLOC},
@@ -41,6 +46,13 @@ static const struct {
     {"ArrayCreate", API_ALLOC},
     {"Array3DCreate", API_ALLOC},
     {"ArrayDestroy", API_ALLOC},
+    {"MemPoolTrimTo", API_ALLOC},
+    {"StreamAttachMem", API_ALLOC},
+    {"ImportExternalMemory", API_ALLOC},
+    {"GraphicsResource", API_OTHER},
+    {"GraphicsSubResource", API_OTHER},
+    {"Graphics", API_ALLOC},
+    {"EGLStream", API_ALLOC},
     {"ModuleLoad", API_LOAD},
     {"ModuleUnload", API_LOAD},
     {"LibraryLoad", API_LOAD},
@@ -48,24 +60,52 @@ static const struct {
     {"LinkAdd", API_LOAD},
     {"LinkComplete", API_LOAD},
     {"GraphInstantiate", API_LOAD},
+    {"GraphExecUpdate", API_LOAD},
+    {"GraphUpload", API_LOAD},
+    {"FuncLoad", API_LOAD},
     {"CtxCreate", API_LOAD},
     {"CtxDestroy", API_LOAD},
     {"DevicePrimaryCtxRetain", API_LOAD},
+    {"DevicePrimaryCtxRelease", API_LOAD},
+    {"DevicePrimaryCtxReset", API_LOAD},
     {"DeviceReset", API_LOAD},
+    {"ThreadExit", API_LOAD},
     {"Init", API_LOAD},
 };
 
-enum api_kind api_kind_of(const char *name)
+/*
+ * With eager loading, a library's first call loads all its modules, which takes seconds on a
+ * Jetson. These are the quick calls that libraries begin with and that loops seldom repeat.
+ */
+static const char *const first_calls[] = {
+    "MemGetInfo",          "StreamCreate",   "StreamDestroy",        "DeviceGetStreamPriorityRange",
+    "GetDeviceProperties", "DeviceSetLimit", "GetSymbolAddress",     "BindTexture",
+    "SetDeviceFlags",      "DeviceGetLimit", "DeviceSetCacheConfig",
+};
+
+/* What follows "cuda", "cu" or "hip"; "" for another name. */
+static const char *without_family(const char *name)
 {
     static const char *const families[] = {"cuda", "cu", "hip", "__cuda"};
-    size_t family = 0;
-    while (family < COUNT_OF(families) && !text_starts_with(name, families[family]))
-        family++;
-    if (family == COUNT_OF(families))
-        return API_OTHER;
-    name += strlen(families[family]);
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (text_starts_with(name, families[i]))
+            return name + strlen(families[i]);
+    return "";
+}
+
+enum api_kind api_kind_of(const char *name)
+{
+    name = without_family(name);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (text_starts_with(name, rules[i].prefix))
             return rules[i].kind;
     return API_OTHER;
+}
+
+bool api_is_traced(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(first_calls); i++)
+        if (text_starts_with(without_family(name), first_calls[i]))
+            return true;
+    return api_kind_of(name) != API_OTHER;
 }

@@ -2,8 +2,10 @@
 #ifndef COMMON_API_KIND_H
 #define COMMON_API_KIND_H
 
+#include <stdbool.h>
+
 enum api_kind {
-    API_OTHER,  /* queries and settings, which the tracer does not record */
+    API_OTHER,  /* queries and settings */
     API_LAUNCH, /* kernels, graphs and memsets */
     API_COPY,
     API_SYNC,  /* the host waits for the GPU */
@@ -13,5 +15,8 @@ enum api_kind {
 
 /* Takes runtime, driver and HIP names, with or without suffixes such as _v2 or _ptsz. */
 enum api_kind api_kind_of(const char *name);
+
+/* All but API_OTHER, and those of it that can take long. */
+bool api_is_traced(const char *name);
 
 #endif

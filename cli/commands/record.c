@@ -166,10 +166,11 @@ static bool record_all(struct request *request, struct child_result *result, str
 }
 
 /* The tracer says the same, but only once the program gets to CUDA, which can be minutes away. */
-static void warn_without_root(void)
+static void warn_without_access(void)
 {
-    if (geteuid() != 0 && gpu_is_jetson(getenv(VARIABLE_SYSTEM_ROOT)))
-        notice("on a Jetson before JetPack 7, only root may trace: if this fails, use sudo");
+    struct error err;
+    if (geteuid() != 0 && !gpu_access_check(getenv(VARIABLE_SYSTEM_ROOT), GPU_ANY_DRIVER, &err))
+        notice("tracing will probably fail: %s", err.message);
 }
 
 static int run(int argc, char **argv)
@@ -197,7 +198,7 @@ static int run(int argc, char **argv)
         !tracer_locate(request.tracer, &err) || !tracer_preload(request.tracer, &err))
         return notice_failure(&err);
     request.force = settings.force;
-    warn_without_root();
+    warn_without_access();
     return record_all(&request, &result, &err) ? result.status : notice_failure(&err);
 }
 

@@ -44,9 +44,14 @@ static long parent_sudo(void)
 
 static bool is_wanted(const char *name)
 {
-    static const char *const names[] = {"LD_LIBRARY_PATH", "PYTHONPATH",  "PYTHONHOME",
-                                        "PYTHONUSERBASE",  "VIRTUAL_ENV", "PYTHONNOUSERSITE",
-                                        "CONDA_PREFIX",    "CUDA_HOME"};
+    static const char *const names[] = {/* Which libraries and packages load. */
+                                        "LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME",
+                                        "PYTHONUSERBASE", "PYTHONNOUSERSITE", "VIRTUAL_ENV",
+                                        "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "GST_PLUGIN_PATH",
+                                        "TRITON_PTXAS_PATH",
+                                        /* Where models and compiled kernels are kept. */
+                                        "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "CUDA_CACHE_PATH",
+                                        "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equals(name, names[i]))
             return true;

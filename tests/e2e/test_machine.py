@@ -142,6 +142,34 @@ def test_throttling_is_what_happens_during_the_run(start, tree):
     assert probe.read()["throttle"] == THERMAL
 
 
+def test_raw_memory_activity_is_no_load(start):
+    activity = "sys/kernel/debug/bpmp/debug/actmon/mc_all_avg_activity"
+    assert "emc_load" not in start({**TREES["orin"], activity: 26_800_000}).read()
+
+
+def test_gpu_whose_files_appear_at_its_first_use(start, tree):
+    probe = start({name: text for name, text in TREES["orin"].items() if "devfreq" not in name})
+    assert "gpu_hz" not in probe.read()
+    lay_out(tree, TREES["orin"])
+    assert not_checked(probe.facts()) == set()
+    assert_holds(probe.read(), gpu_hz=612 * MHZ, gpu_load=990)
+
+
+def test_thor_pinned_by_its_limits_and_with_a_nameless_driver(start):
+    files = {"sys/class/devfreq/bwmgr/min_freq": 4266 * MHZ, "sys/module/nvidia/version": "Temp"}
+    assert_holds(start({**TREES["thor"], **files}).facts(), emc_override="1", driver="535.104.05")
+
+
+@pytest.mark.parametrize(
+    "reasons, throttle",
+    [("0x8", OVER_CURRENT), ("0x48", THERMAL), ("0x200", POWER), ("0x400", 0)],
+)
+def test_each_reason_for_throttling(start, reasons, throttle):
+    probe = start({}, STAND_IN_REASONS=reasons)
+    probe.facts()
+    assert probe.read()["throttle"] == throttle
+
+
 def test_nonsense_in_sysfs_is_unknown(start):
     broken = {
         "sys/class/thermal/thermal_zone1/temp": -256000,

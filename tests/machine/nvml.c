@@ -50,7 +50,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct gpu **gpu)
 
 int nvmlDeviceGetCudaComputeCapability(struct gpu *gpu, int *major, int *minor)
 {
-    *major = mode_is("one is old") && gpu != gpus ? 7 : 9;
+    *major = mode_is("one is old") && gpu != gpus ? 7 : mode_is("thor") ? 11 : 9;
     *minor = 0;
     return SUCCESS;
 }
@@ -97,6 +97,7 @@ int nvmlDeviceGetTemperature(struct gpu *gpu, int sensor, unsigned *degrees)
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(struct gpu *gpu, unsigned long long *reasons)
 {
-    *reasons = gpu->reasons;
+    const char *given = getenv("STAND_IN_REASONS");
+    *reasons = given ? strtoull(given, NULL, 0) : gpu->reasons;
     return SUCCESS;
 }

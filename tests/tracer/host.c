@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cupti_driver_cbid.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include "common/array.h"
@@ -219,6 +220,11 @@ static bool do_simple_step(const char *name)
         cudaDeviceSynchronize();
     else if (text_equals(name, "reset"))
         cudaDeviceReset();
+    else if (text_equals(name, "reset-context"))
+        stand_in_serve((struct stand_in_request){
+            .driver_id = CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset, .work = STAND_IN_RESET});
+    else if (text_equals(name, "free-memory"))
+        cudaMemGetInfo();
     else if (text_equals(name, "push"))
         nvtxRangePushA(word());
     else if (text_equals(name, "pop"))

@@ -1,6 +1,7 @@
 """Whatever fails, the program runs on as it would have, and is told one line with the fix."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -25,6 +26,7 @@ def check_unharmed(outcome, *words):
         ({"CUDELTA_CUPTI": "libm.so.6"}, ["no usable CUPTI", "CUDELTA_CUPTI"]),
         ({"CUDELTA_CUPTI": None, "STAND_IN_DRIVER": 10020}, ["no libcupti", "install"]),
         ({"STAND_IN_FAULT": "too old"}, ["older than CUDA 10.2", "nvprof"]),
+        ({"STAND_IN_FAULT": "no version"}, ["may not suit this driver", "(999)"]),
         ({"STAND_IN_DRIVER": 10000}, ["CUDA 10.0 is too old", "nvprof --print-gpu-trace"]),
         ({"STAND_IN_DRIVER": 12020}, ["may not suit this driver", "CUDELTA_CUPTI"]),
         ({"STAND_IN_FAULT": "no permission"}, ["sudo cudelta record"]),
@@ -56,12 +58,43 @@ def test_cupti_that_knows_none_of_the_gpus_is_not_entered(lab, gpus, kernels):
 
 
 @pytest.mark.parametrize(
-    "variables", [{"STAND_IN_DRIVER": 12090}, {"STAND_IN_FAULT": "13 fails"}], ids=str
+    "variables",
+    [
+        {"STAND_IN_DRIVER": 12090},
+        {"STAND_IN_FAULT": "13 fails"},
+        {"STAND_IN_FAULT": "13 lacks the device"},
+    ],
+    ids=str,
 )
 def test_search_finds_the_cupti_that_suits_the_driver(lab, variables):
     folders = f"{lab.stand_in / '13.0'}:{lab.stand_in / '12.9'}"
     trace = lab.run(WORK, CUDELTA_CUPTI=None, LD_LIBRARY_PATH=folders, **variables).trace
     assert (trace.facts["cupti"], trace.kernels) == ("12.9", 100)
+
+
+def test_cupti_12_is_not_entered_on_thor(lab):
+    outcome = lab.run(
+        WORK, cupti="12.9", STAND_IN_DRIVER=13000, LD_LIBRARY_PATH=lab.nvml, STAND_IN_NVML="thor"
+    )
+    check_unharmed(outcome, "too old for this GPU", "CUDA 13.0")
+
+
+@pytest.mark.parametrize("files, cupti", [({}, "11.8"), (TREES["xavier"], "11.4")])
+def test_search_prefers_a_wheel_except_on_a_jetson(lab, native, unshare, tmp_path, files, cupti):
+    wheel = tmp_path / "lib/python3.8/site-packages/nvidia/cuda_cupti"
+    wheel.mkdir(parents=True)
+    (wheel / "lib").symlink_to(lab.stand_in / "11.8")
+    program = [shutil.copy(lab.host("")[0], tmp_path / "python3"), "launch", 1, 1000]
+    preload = f"LD_PRELOAD={lab.preload(lab.tracer)}"
+    outcome = lab.run(
+        [*unshare("--user", "--map-root-user"), "env", preload, *program],
+        cupti="11.4",
+        LD_PRELOAD=None,
+        CUDELTA_CUPTI=None,
+        VIRTUAL_ENV=tmp_path,
+        CUDELTA_SYSROOT=lay_out(tmp_path, files),
+    )
+    assert outcome.trace.facts["cupti"] == cupti
 
 
 def test_search_prefers_the_copy_that_the_program_has_loaded(lab):
@@ -90,6 +123,26 @@ def test_jetson_without_access_never_enters_cupti(lab, unshare, tmp_path, board,
         command, cupti=cupti, LD_PRELOAD=None, CUDELTA_SYSROOT=root, STAND_IN_FAULT="crash"
     )
     check_unharmed(outcome, "sudo cudelta record")
+
+
+@pytest.mark.parametrize(
+    "node, mode, user, cupti, refusal",
+    [
+        ("nvgpu/igpu0/prof-dev", 0o600, [], "12.9", None),
+        ("nvhost-prof-gpu", 0o600, [], "10.2", None),
+        ("nvgpu/igpu0/prof-dev", 0o400, [], "12.9", "group"),
+        ("nvgpu/igpu0/power", 0o600, ["--map-root-user"], "13.0", None),
+    ],
+)
+def test_jetson_user_who_may_profile(lab, unshare, tmp_path, node, mode, user, cupti, refusal):
+    root = lay_out(tmp_path, {**TREES["orin"], f"dev/{node}": ""})
+    (root / "dev" / node).chmod(mode)
+    program = ["env", f"LD_PRELOAD={lab.preload(lab.tracer)}", *lab.host(WORK)]
+    command = [*unshare("--user", *user), *program]
+    outcome = lab.run(command, cupti=cupti, LD_PRELOAD=None, CUDELTA_SYSROOT=root)
+    assert outcome.trace.kernels == (0 if refusal else 100)
+    if refusal:
+        check_unharmed(outcome, node, refusal)
 
 
 @pytest.mark.parametrize(

@@ -106,3 +106,14 @@ def test_existing_file_is_replaced_only_by_force(lab):
     assert beside.name in second.errors
     assert (first.path.read_bytes(), Trace(lab.cudelta, beside).kernels) == (before, 2)
     assert lab.run("launch 3 1000", folder=first.folder, CUDELTA_FORCE=1).trace.kernels == 3
+
+
+@pytest.mark.parametrize("cupti", CUPTIS)
+def test_driver_api_that_ends_its_context_keeps_its_last_kernels(lab, cupti):
+    assert lab.run("launch 10 1000 sync reset-context", cupti=cupti).trace.kernels == 10
+
+
+@pytest.mark.parametrize("cupti", CUPTIS)
+def test_query_that_can_load_a_library_is_traced(lab, cupti):
+    trace = lab.run("free-memory launch 1 1000", cupti=cupti).trace
+    assert trace.events("call", "name") == ["cudaMemGetInfo", "cudaLaunchKernel"]

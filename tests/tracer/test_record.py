@@ -135,7 +135,8 @@ def test_sudo_on_a_jetson_keeps_the_callers_file_and_packages(lab, tmp_path):
     caller = pwd.getpwnam("nobody")
     shutil.copy(shutil.which("sh"), tmp_path / "sudo")
     reset = (
-        "env -u PYTHONPATH -u LD_LIBRARY_PATH -u API_TOKEN PATH=/usr/bin:/bin"
+        "env -u PYTHONPATH -u LD_LIBRARY_PATH -u API_TOKEN -u LD_PRELOAD -u HF_HOME"
+        " PATH=/usr/bin:/bin"
         f' SUDO_UID={caller.pw_uid} SUDO_GID={caller.pw_gid} "$@"; exit $?'
     )
     outcome = lab.record(
@@ -146,10 +147,14 @@ def test_sudo_on_a_jetson_keeps_the_callers_file_and_packages(lab, tmp_path):
         PYTHONPATH="/callers/packages",
         PYTHONUSERBASE=None,
         API_TOKEN="secret",
+        LD_PRELOAD=lab.preload("libm.so.6"),
+        HF_HOME="/callers/models",
     )
     seen = dict(line.split("=", 1) for line in outcome.output.splitlines() if "=" in line)
     assert (seen["PYTHONPATH"], seen["PATH"]) == ("/callers/packages", os.environ["PATH"])
     assert seen["PYTHONUSERBASE"] == f"{caller.pw_dir}/.local"
+    assert seen["LD_PRELOAD"] == lab.preload("libm.so.6", lab.tracer)
+    assert seen["HF_HOME"] == "/callers/models"
     assert "API_TOKEN" not in seen
     assert (outcome.path.stat().st_uid, outcome.trace.kernels) == (caller.pw_uid, 4)
     assert outcome.trace.facts["l4t"] == "35.4.1"

@@ -20,6 +20,16 @@ static enum call_timing choose_timing(int driver_version)
                                                                               : TIMING_CALLBACKS;
 }
 
+static bool ends_context(const char *name)
+{
+    static const char *const parts[] = {"DeviceReset", "ThreadExit", "CtxDestroy",
+                                        "PrimaryCtxReset", "PrimaryCtxRelease"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (text_contains(name, parts[i]))
+            return true;
+    return false;
+}
+
 static struct call describe(const char *name, CUpti_CallbackDomain domain, enum call_timing timing)
 {
     enum api_kind kind = api_kind_of(name);
@@ -30,7 +40,7 @@ static struct call describe(const char *name, CUpti_CallbackDomain domain, enum 
         .kind = kind,
         .allocator = allocator_find(name),
         .launches_kernel = launches_kernel,
-        .ends_context = text_contains(name, "DeviceReset") || text_contains(name, "CtxDestroy"),
+        .ends_context = ends_context(name),
         .is_timed_by_callback = timing != TIMING_ACTIVITY && !is_left_to_cupti,
         .forbids_callback = is_left_to_cupti && launches_kernel,
     };
@@ -43,7 +53,7 @@ enum call_timing calls_choose(int driver_version)
         for (CUpti_CallbackId id = 1; id < MAX_ID; id++) {
             const char *name = NULL;
             if (cupti.GetCallbackName(domains[domain], id, &name) != CUPTI_SUCCESS || !name ||
-                api_kind_of(name) == API_OTHER)
+                !api_is_traced(name))
                 continue;
             calls[domain][id] = describe(name, domains[domain], timing);
             id_limit = id >= id_limit ? id + 1 : id_limit;

@@ -52,12 +52,19 @@ int64_t capture_clock_offset(void)
 static bool check_knows_gpu(int driver_version, struct error *err)
 {
     static const struct {
-        int capability, release;
-    } generations[] = {{89, 11080}, {80, 11000}};
+        int first, last, release; /* compute capabilities, and the CUDA that brought them */
+    } generations[] = {{110, 119, 13000},
+                       {121, INT_MAX, 12090},
+                       {100, INT_MAX, 12080},
+                       {89, INT_MAX, 11080},
+                       {80, INT_MAX, 11000}};
+    int capability = -1;
     for (size_t i = 0; i < COUNT_OF(generations); i++) {
         int needed = generations[i].release;
-        if (cupti.release < needed && driver_version >= needed &&
-            nvml_lowest_capability() >= generations[i].capability)
+        if (cupti.release >= needed || driver_version < needed)
+            continue;
+        capability = capability < 0 ? nvml_lowest_capability() : capability;
+        if (capability >= generations[i].first && capability <= generations[i].last)
             return FAIL(err,
                         "%s is too old for this GPU: set " VARIABLE_CUPTI
                         " to the libcupti of CUDA %d.%d or later",
@@ -72,7 +79,7 @@ struct attempt {
     bool has_failed, has_subscribed;
 };
 
-/* True where the search is over: only a library that does not suit the machine has a successor. */
+/* True where the search is over: it has worked, or no other library would. */
 static bool try_library(const char *file, void *context)
 {
     struct attempt *attempt = context;
@@ -83,8 +90,8 @@ static bool try_library(const char *file, void *context)
         return false;
     CUptiResult result = callbacks_subscribe();
     attempt->has_subscribed = cupti_check(result, err);
-    return result != CUPTI_ERROR_NOT_INITIALIZED && result != CUPTI_ERROR_NOT_COMPATIBLE &&
-           result != CUPTI_ERROR_UNKNOWN;
+    return attempt->has_subscribed || result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES ||
+           cupti_is_taken(result);
 }
 
 static bool subscribe(const struct capture_options *options, struct error *err)
@@ -97,7 +104,7 @@ static bool subscribe(const struct capture_options *options, struct error *err)
     if (options->library)
         try_library(options->library, &attempt);
     else
-        cupti_search(options->driver_version, try_library, &attempt);
+        cupti_search(options->driver_version, options->is_jetson, try_library, &attempt);
     return attempt.has_subscribed;
 }
 

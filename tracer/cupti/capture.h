@@ -7,7 +7,7 @@
 struct capture_options {
     const char *library; /* NULL to search for one */
     int driver_version;  /* 13000 for CUDA 13.0 */
-    bool whole_graphs;
+    bool is_jetson, whole_graphs;
     CUpti_BuffersCallbackRequestFunc request;
     CUpti_BuffersCallbackCompleteFunc complete;
 };

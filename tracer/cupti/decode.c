@@ -192,8 +192,6 @@ static void decode_overhead(const struct decoder *decoder, const struct later_ov
 static void decode_device(const struct decoder *decoder, const struct later_device *later)
 {
     const CUpti_ActivityDevice2 *record = &later->base;
-    if (cupti.version >= VERSION_VISIBLE_DEVICES && !later->isCudaVisible)
-        return;
     struct device_event device = {.properties = {
                                       .name = record->name,
                                       .number = record->id,
@@ -207,7 +205,10 @@ static void decode_device(const struct decoder *decoder, const struct later_devi
                                       .memory_bytes = (int64_t)record->globalMemorySize,
                                   }};
     memcpy(device.uuid, &record->uuid, sizeof device.uuid);
-    emit(decoder, (struct event){.kind = EVENT_DEVICE, .device = &device}, 0, 0);
+    if (cupti.version < VERSION_VISIBLE_DEVICES || later->isCudaVisible)
+        emit(decoder, (struct event){.kind = EVENT_DEVICE, .device = &device}, 0, 0);
+    if (cupti.version >= VERSION_OWN_DEVICE_NAME)
+        free((void *)record->name); /* it is the client's */
 }
 
 static void decode_record(const struct decoder *decoder, int kind, const void *record)

@@ -80,7 +80,10 @@ bool cupti_load(const char *file, struct error *err)
     Dl_info found;
     if (!dladdr((void *)cupti.GetVersion, &found) || !realpath(found.dli_fname, cupti.path))
         snprintf(cupti.path, sizeof cupti.path, "%s", file);
-    if (cupti.GetVersion(&cupti.version) != CUPTI_SUCCESS || cupti.version < VERSION_OLDEST)
+    /* From 13.3 this call opens the driver, and can fail. */
+    if (!cupti_check(cupti.GetVersion(&cupti.version), err))
+        return false;
+    if (cupti.version < VERSION_OLDEST)
         return FAIL(
             err, "%s is older than CUDA 10.2: set " VARIABLE_CUPTI " to a newer one, or use nvprof",
             text_base_name(cupti.path));
@@ -91,24 +94,26 @@ bool cupti_load(const char *file, struct error *err)
     return true;
 }
 
+bool cupti_is_taken(CUptiResult result)
+{
+    return (int)result == LATER_ERROR_MULTIPLE_SUBSCRIBERS ||
+           result == CUPTI_ERROR_MAX_LIMIT_REACHED; /* as 10.2 puts it */
+}
+
 bool cupti_check(CUptiResult result, struct error *err)
 {
     const char *name = NULL;
-    switch ((int)result) {
-    case CUPTI_SUCCESS:
+    if (result == CUPTI_SUCCESS)
         return true;
-    case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
+    if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
         return FAIL(err, "this user may not trace the GPU: run `sudo cudelta record`, and give a "
                          "container --cap-add SYS_ADMIN");
-    case CUPTI_ERROR_MAX_LIMIT_REACHED: /* as 10.2 puts it */
-    case LATER_ERROR_MULTIPLE_SUBSCRIBERS:
-        return FAIL(err, "another profiler is using CUPTI, which serves only one: run without it");
-    default:
-        if (cupti.GetResultString(result, &name) != CUPTI_SUCCESS || !name)
-            name = "an unknown error";
-        return FAIL(err,
-                    "%s gave %s (%d), and may not suit this driver or GPU: set " VARIABLE_CUPTI
-                    " to the libcupti of a CUDA that does",
-                    text_base_name(cupti.path), name, (int)result);
-    }
+    if (cupti_is_taken(result))
+        return FAIL(err, CUPTI_IS_TAKEN);
+    if (cupti.GetResultString(result, &name) != CUPTI_SUCCESS || !name)
+        name = "an unknown error";
+    return FAIL(err,
+                "%s gave %s (%d), and may not suit this driver or GPU: set " VARIABLE_CUPTI
+                " to the libcupti of a CUDA that does",
+                text_base_name(cupti.path), name, (int)result);
 }

@@ -26,6 +26,8 @@
     X(ActivityGetNumDroppedRecords)                                                                \
     X(ActivityConfigureUnifiedMemoryCounter)
 
+#define CUPTI_IS_TAKEN "another profiler is using CUPTI, which cudelta cannot share: run without it"
+
 /* cupti.Subscribe is cuptiSubscribe, and so on. */
 struct cupti {
 #define DECLARE(name) __typeof__(cupti##name) *name; /* NOLINT(bugprone-macro-parentheses) */
@@ -45,6 +47,9 @@ extern struct cupti cupti;
 
 /* Fills `cupti`. The file is a path, or a name for the dynamic loader to look up. */
 MUST_CHECK bool cupti_load(const char *file, struct error *err);
+
+/* Whether cuptiSubscribe has refused because of another client. */
+bool cupti_is_taken(CUptiResult result);
 
 /* False for a result other than success, after describing it and naming the fix. */
 MUST_CHECK bool cupti_check(CUptiResult result, struct error *err);

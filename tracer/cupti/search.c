@@ -93,11 +93,15 @@ static bool try_toolkits(const struct search *search)
     return false;
 }
 
-bool cupti_search(int driver_version, bool (*take)(const char *file, void *context), void *context)
+bool cupti_search(int driver_version, bool is_jetson, bool (*take)(const char *file, void *context),
+                  void *context)
 {
     struct search search = {driver_version / 1000, take, context};
     char loaded[PATH_MAX];
+    /* Before CUDA 13, Arm wheels hold the build for servers, and JetPack the one for Tegra. */
+    bool wheels_come_last = is_jetson && search.driver_major < 13;
     return (loaded_path("libcupti", loaded) && take(loaded, context)) ||
-           try_beside_runtime(&search) || try_python_environment(&search) || try_loader(&search) ||
-           try_toolkits(&search);
+           try_beside_runtime(&search) || (!wheels_come_last && try_python_environment(&search)) ||
+           try_loader(&search) || try_toolkits(&search) ||
+           (wheels_come_last && try_python_environment(&search));
 }

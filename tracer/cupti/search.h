@@ -8,6 +8,7 @@
  * Offers each file that might be a CUPTI for this driver (13000 for CUDA 13.0) until one is taken,
  * the program's own first: whatever loads that name later will be given the same copy.
  */
-bool cupti_search(int driver_version, bool (*take)(const char *file, void *context), void *context);
+bool cupti_search(int driver_version, bool is_jetson, bool (*take)(const char *file, void *context),
+                  void *context);
 
 #endif

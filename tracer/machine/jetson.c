@@ -22,18 +22,19 @@ static int64_t clock_in(struct path path)
     return hz > 0 ? hz : UNKNOWN;
 }
 
-static void probe_gpu(struct jetson *jetson, const char *root, struct fact_book *book)
+void jetson_probe_gpu(struct jetson *jetson, const char *root, struct fact_book *book)
 {
     struct path folder = jetson_find_gpu(root);
-    if (!folder.text[0])
-        return;
-    jetson->gpu_clock = PATH_FIND(folder.text, "/cur_freq");
-    jetson->gpu_max = PATH_FIND(folder.text, "/max_freq");
-    jetson->gpu_load = PATH_FIND(folder.text, "/device/load");
+    if (folder.text[0])
+        jetson->gpu_load = PATH_FIND(folder.text, "/device/load");
     if (!jetson->gpu_load.text[0])
         jetson->gpu_load =
             PATH_FIND(root, "/sys/devices/gpu.0/load", "/sys/devices/17000000.g*/load",
                       "/sys/devices/platform/bus@0/17000000.gpu/load");
+    if (!folder.text[0] || jetson->gpu_clock.text[0])
+        return;
+    jetson->gpu_clock = PATH_FIND(folder.text, "/cur_freq");
+    jetson->gpu_max = PATH_FIND(folder.text, "/max_freq");
     fact_book_add_number(book, FACT_GPU_MIN_HZ, clock_in(path_join(folder.text, "/min_freq")));
     fact_book_add_number(book, FACT_GPU_MAX_HZ, clock_in(jetson->gpu_max));
 }
@@ -44,6 +45,16 @@ static int64_t emc_limit(const struct jetson *jetson)
     int64_t most = clock_in(jetson->emc_max);
     int64_t cap = clock_in(jetson->emc_cap);
     return cap != UNKNOWN && cap < most ? cap : most;
+}
+
+/* On Thor the clock can also be pinned by raising its lower limit to its upper one. */
+static int64_t emc_override(const char *root)
+{
+    int64_t least = clock_in(path_join(root, THOR_EMC "/min_freq"));
+    if (least != UNKNOWN && least == clock_in(path_join(root, THOR_EMC "/max_freq")))
+        return 1;
+    return file_number(
+        PATH_FIND(root, BPMP_EMC "/mrq_rate_locked", DEBUG "/clk/override.emc/clk_state"));
 }
 
 static void probe_emc(struct jetson *jetson, const char *root, struct fact_book *book)
@@ -57,9 +68,7 @@ static void probe_emc(struct jetson *jetson, const char *root, struct fact_book 
     jetson->emc_activity =
         PATH_FIND(root, "/sys/kernel/actmon_avg_activity/mc_all", DEBUG "/cactmon/mc_all",
                   DEBUG "/bpmp/debug/actmon/mc_all_avg_activity");
-    struct path override =
-        PATH_FIND(root, BPMP_EMC "/mrq_rate_locked", DEBUG "/clk/override.emc/clk_state");
-    fact_book_add_number(book, FACT_EMC_OVERRIDE, file_number(override));
+    fact_book_add_number(book, FACT_EMC_OVERRIDE, emc_override(root));
     fact_book_add_number(book, FACT_EMC_MAX_HZ, emc_limit(jetson));
     if (clock_in(jetson->emc_clock) != UNKNOWN)
         return;
@@ -85,7 +94,7 @@ void jetson_probe(struct jetson *jetson, const char *root, struct fact_book *boo
 {
     /* Fans and voltage tables are cooling devices too, but only these take speed away. */
     static const char *const throttles[] = {"*-balanced", "*devfreq-*", "*cpufreq-*"};
-    probe_gpu(jetson, root, book);
+    jetson_probe_gpu(jetson, root, book);
     probe_emc(jetson, root, book);
     struct path_set zones = {0};
     gather(&zones, root, "/sys/class/thermal/thermal_zone*", "gpu-therm*", "/temp");
@@ -136,6 +145,21 @@ static int64_t within(int64_t value, int64_t low, int64_t high)
     return value >= low && value <= high ? value : UNKNOWN;
 }
 
+/*
+ * The activity is the busy part of the clock, in kHz. It is an average, so it can pass a clock that
+ * has just fallen. Far above the highest clock, as on L4T 39, it is a raw count of no known scale.
+ */
+static int64_t read_emc_load(struct jetson *jetson, int64_t hz)
+{
+    int64_t active_khz = within(file_number(jetson->emc_activity), 0, INT32_MAX);
+    if (active_khz == UNKNOWN || hz == UNKNOWN)
+        return UNKNOWN;
+    int64_t most = clock_in(jetson->emc_max);
+    jetson->has_raw_activity |= active_khz * 1000 / 2 > (most > hz ? most : hz);
+    int64_t load = active_khz * 1000 * 1000 / hz;
+    return jetson->has_raw_activity || load > 1100 ? UNKNOWN : load < 1000 ? load : 1000;
+}
+
 void jetson_read(struct jetson *jetson, struct reading *reading)
 {
     /* A sensor that is powered down reads -256 degrees. */
@@ -146,11 +170,7 @@ void jetson_read(struct jetson *jetson, struct reading *reading)
     values[GAUGE_GPU_MAX_HZ] = clock_in(jetson->gpu_max);
     values[GAUGE_EMC_HZ] = clock_in(jetson->emc_clock);
     values[GAUGE_EMC_MAX_HZ] = emc_limit(jetson);
-    int64_t active_khz = within(file_number(jetson->emc_activity), 0, INT32_MAX);
-    if (active_khz != UNKNOWN && values[GAUGE_EMC_HZ] != UNKNOWN) {
-        int64_t load = active_khz * 1000 * 1000 / values[GAUGE_EMC_HZ];
-        values[GAUGE_EMC_LOAD] = load < 1000 ? load : 1000;
-    }
+    values[GAUGE_EMC_LOAD] = read_emc_load(jetson, values[GAUGE_EMC_HZ]);
     values[GAUGE_TEMPERATURE] = within(file_number(jetson->temperature), COLDEST, HOTTEST);
     values[GAUGE_DLA_ACTIVE] = count_active(&jetson->dla_states);
     values[GAUGE_THROTTLE] = read_throttle(jetson);

@@ -16,6 +16,7 @@ struct jetson {
     struct path emc_clock, emc_max, emc_cap, emc_activity;
     struct path temperature;
     struct path_set dla_states, cooling_states, over_current_counts;
+    bool has_raw_activity;       /* emc_activity has proved not to be in kHz */
     int64_t over_current_events; /* at the last reading */
 };
 
@@ -26,6 +27,8 @@ bool jetson_describe_board(const char *root, struct fact_book *book);
 struct path jetson_find_gpu(const char *root);
 /* Finds the files, and adds the clocks' limits or the reasons why they cannot be read. */
 void jetson_probe(struct jetson *jetson, const char *root, struct fact_book *book);
+/* The GPU's files appear when it is first powered, which can be after jetson_probe. */
+void jetson_probe_gpu(struct jetson *jetson, const char *root, struct fact_book *book);
 void jetson_read(struct jetson *jetson, struct reading *reading);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tracer/machine/machine.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -54,8 +55,10 @@ static void probe_once(struct machine *machine)
     machine->is_jetson = jetson_describe_board(root, &machine->book);
     if (machine->is_jetson)
         jetson_probe(&machine->jetson, root, &machine->book);
-    fact_book_add(&machine->book, FACT_DRIVER,
-                  file_line(path_join(root, "/sys/module/nvidia/version")).text);
+    /* A Thor's module has been seen to call its version "TempVersion". */
+    struct line driver = file_line(path_join(root, "/sys/module/nvidia/version"));
+    if (isdigit((unsigned char)driver.text[0]))
+        fact_book_add(&machine->book, FACT_DRIVER, driver.text);
 }
 
 static struct reading read_gpu(struct machine *machine)
@@ -95,6 +98,8 @@ void machine_use_gpu(struct machine *machine, const uint8_t uuid[MACHINE_UUID_SI
         return;
     machine->has_gpu = true;
     probe_once(machine);
+    if (machine->is_jetson)
+        jetson_probe_gpu(&machine->jetson, machine->root.text, &machine->book);
     /* Thor is the one Jetson whose load is not in sysfs. */
     bool needs_nvml = !machine->jetson.gpu_load.text[0];
     const char *failure = needs_nvml ? nvml_open(&machine->nvml, uuid, &machine->book) : NULL;

@@ -8,8 +8,9 @@ enum {
     CLOCK_SM = 1,
     CLOCK_MEMORY = 2,
     SENSOR_GPU = 0,
-    REASONS_POWER = 0x4 | 0x80,    /* the power cap, and the external power brake */
-    REASONS_THERMAL = 0x20 | 0x40, /* in software, and in hardware */
+    REASONS_POWER = 0x4 | 0x80 | 0x200, /* the cap, the external brake, the board's limit */
+    REASONS_THERMAL = 0x20 | 0x40,      /* in software, and in hardware */
+    REASON_HARDWARE = 0x8,              /* heat, the brake, or too much current */
     VERSION_SIZE = 80,
 };
 
@@ -82,6 +83,17 @@ const char *nvml_open(struct nvml *nvml, const uint8_t uuid[MACHINE_UUID_SIZE],
     return NULL;
 }
 
+/*
+ * Heat and the brake have reasons of their own, so the hardware's alone means current. 0x400, the
+ * limit on voltage, is what ends a healthy GPU's boost, and is no throttling.
+ */
+static int64_t throttle_of(unsigned long long reasons)
+{
+    int64_t throttle = (reasons & REASONS_THERMAL ? THROTTLE_THERMAL : 0) |
+                       (reasons & REASONS_POWER ? THROTTLE_POWER : 0);
+    return !throttle && reasons & REASON_HARDWARE ? THROTTLE_OVER_CURRENT : throttle;
+}
+
 static void fill(struct reading *reading, enum gauge gauge, int64_t value)
 {
     if (reading->values[gauge] == UNKNOWN)
@@ -115,9 +127,7 @@ void nvml_read(struct nvml *nvml, struct reading *reading)
         nvml->temperature = NULL;
     unsigned long long reasons;
     if (nvml->throttle_reasons && nvml->throttle_reasons(nvml->device, &reasons) == 0)
-        fill(reading, GAUGE_THROTTLE,
-             (reasons & REASONS_THERMAL ? THROTTLE_THERMAL : 0) |
-                 (reasons & REASONS_POWER ? THROTTLE_POWER : 0));
+        fill(reading, GAUGE_THROTTLE, throttle_of(reasons));
     else
         nvml->throttle_reasons = NULL;
 }

@@ -84,8 +84,9 @@ static void yield(void)
         return;
     session.yielded_at = clock_event_now();
     detach();
-    journal_warn("the program started a profiler of its own, and CUPTI serves only one: the trace "
-                 "lacks the GPU's work from there on. Turn that profiler off to record all of it");
+    journal_warn(
+        "the program started a profiler of its own, and cudelta cannot share CUPTI: the trace "
+        "lacks the GPU's work from there on. Turn that profiler off to record all of it");
     journal_flush();
 }
 

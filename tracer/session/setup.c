@@ -73,6 +73,7 @@ static bool attach(const struct recording_options *options, const char *root, bo
     struct capture_options capture = {
         .library = variable(VARIABLE_CUPTI),
         .driver_version = version_from("libcuda.so", "cuDriverGetVersion"),
+        .is_jetson = gpu_is_jetson(root),
         .whole_graphs = options->whole_graphs,
         .request = lending_request,
         .complete = lending_complete,
@@ -83,7 +84,7 @@ static bool attach(const struct recording_options *options, const char *root, bo
         return false;
     }
     add_version(FACT_CUDA_DRIVER, capture.driver_version);
-    struct error err = {"another profiler is using CUPTI, which serves only one: run without it"};
+    struct error err = {CUPTI_IS_TAKEN};
     if (cupti_is_taken || !gpu_access_check(root, capture.driver_version, &err)) {
         journal_warn(RECORDING_FAILED "%s", err.message);
         return false;

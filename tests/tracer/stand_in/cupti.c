@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,13 +25,14 @@ static const char *names[DOMAINS][ID_LIMIT] = {
     [STAND_IN_DRIVER_API] = {DRIVER(cuLaunchKernel), DRIVER(cuGraphLaunch), DRIVER(cuMemcpyHtoD_v2),
                              DRIVER(cuCtxSynchronize), DRIVER(cuCtxGetCurrent),
                              DRIVER(cuMemAlloc_v2), DRIVER(cuMemAllocManaged),
-                             DRIVER(cuMemHostAlloc), DRIVER(cuMemFree_v2), DRIVER(cuCtxDestroy_v2)},
+                             DRIVER(cuMemHostAlloc), DRIVER(cuMemFree_v2), DRIVER(cuCtxDestroy_v2),
+                             DRIVER(cuDevicePrimaryCtxReset), DRIVER(cuMemGetInfo_v2)},
     [STAND_IN_RUNTIME_API] = {RUNTIME(cudaLaunchKernel_v7000), RUNTIME(cudaGraphLaunch_v10000),
                               RUNTIME(cudaMemcpy_v3020), RUNTIME(cudaDeviceSynchronize_v3020),
                               RUNTIME(cudaDeviceReset_v3020), RUNTIME(cudaGetDevice_v3020),
                               RUNTIME(cudaMalloc_v3020), RUNTIME(cudaMallocManaged_v6000),
                               RUNTIME(cudaHostAlloc_v3020), RUNTIME(cudaFree_v3020),
-                              RUNTIME(cudaMemset_v3020)},
+                              RUNTIME(cudaMemset_v3020), RUNTIME(cudaMemGetInfo_v3020)},
 };
 
 static atomic_bool kinds[KIND_LIMIT], recorded[DOMAINS][ID_LIMIT], called_back[DOMAINS][ID_LIMIT];
@@ -166,7 +168,7 @@ __attribute__((constructor)) static void start(void)
 CUptiResult cuptiGetVersion(uint32_t *version)
 {
     *version = stand_in_has_fault("too old") ? 10 : VERSION;
-    return CUPTI_SUCCESS;
+    return stand_in_has_fault("no version") ? CUPTI_ERROR_UNKNOWN : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
@@ -191,6 +193,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     if (stand_in_driver_version() / 1000 < RELEASE / 1000 ||
         (RELEASE >= 13000 && stand_in_has_fault("13 fails")))
         return CUPTI_ERROR_NOT_INITIALIZED;
+    if (RELEASE >= 13000 && stand_in_has_fault("13 lacks the device"))
+        return CUPTI_ERROR_INVALID_DEVICE;
     if (subscribed || stand_in_has_fault("taken"))
         return (CUptiResult)MULTIPLE_SUBSCRIBERS;
     *subscriber = userdata;
@@ -228,8 +232,12 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
                                                                          : "only kernels"))
         return CUPTI_ERROR_NOT_COMPATIBLE;
     kinds[kind] = true;
-    if (kind == CUPTI_ACTIVITY_KIND_DEVICE)
-        activity_add(records_first(kind), 0);
+    if (kind == CUPTI_ACTIVITY_KIND_DEVICE) {
+        struct record record = records_first(kind);
+        if (RELEASE >= 13000)
+            record.device.name = strdup(record.device.name);
+        activity_add(record, 0);
+    }
     return CUPTI_SUCCESS;
 }
 

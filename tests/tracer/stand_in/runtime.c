@@ -55,6 +55,11 @@ int cudaGetDevice(void)
     return SERVE(cudaGetDevice_v3020, cuCtxGetCurrent);
 }
 
+int cudaMemGetInfo(void)
+{
+    return SERVE(cudaMemGetInfo_v3020, cuMemGetInfo_v2);
+}
+
 int cudaMalloc(size_t size)
 {
     return SERVE(cudaMalloc_v3020, cuMemAlloc_v2,

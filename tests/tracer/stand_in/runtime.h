@@ -10,6 +10,7 @@ int cudaMemcpy(void);
 int cudaDeviceSynchronize(void);
 int cudaDeviceReset(void);
 int cudaGetDevice(void);
+int cudaMemGetInfo(void);
 int cudaMalloc(size_t size);
 int cudaMallocManaged(size_t size);
 int cudaHostAlloc(size_t size, unsigned flags);

@@ -51,6 +51,13 @@ static void calls_are_classed_by_name(void **state)
     assert_int_equal(api_kind_of("cudaFreeHost"), API_ALLOC);
     assert_int_equal(api_kind_of("cuModuleLoadData"), API_LOAD);
     assert_int_equal(api_kind_of("cudaGetDevice"), API_OTHER);
+    assert_int_equal(api_kind_of("cudaGraphicsMapResources"), API_ALLOC);
+    assert_int_equal(api_kind_of("cuGraphicsResourceGetMappedEglFrame"), API_OTHER);
+    assert_int_equal(api_kind_of("cuEGLStreamConsumerAcquireFrame"), API_SYNC);
+    assert_int_equal(api_kind_of("cudaExecutionCtxSynchronize"), API_SYNC);
+    assert_int_equal(api_kind_of("cudaGraphExecUpdate"), API_LOAD);
+    assert_true(api_is_traced("cudaStreamCreateWithFlags_v5000"));
+    assert_false(api_is_traced("cudaEventQuery"));
 }
 
 static void only_listed_variables_are_allowed(void **state)
