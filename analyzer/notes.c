@@ -2,18 +2,17 @@
 
 #include <inttypes.h>
 
-#include "analyzer/system.h"
 #include "analyzer/units.h"
 
 const char *lane_name(struct prose *prose, const struct digest *digest, size_t lane)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     const struct lane_summary *summary = &digest->lanes[lane];
-    const struct process *process = &run->processes.items[summary->process];
+    const struct process_info *process = &info->processes.items[summary->process];
     size_t lanes_of_process = 0;
     for (size_t i = 0; i < digest->lane_count; i++)
         lanes_of_process += digest->lanes[i].process == summary->process;
-    const char *device = say(prose, "GPU %u", run->devices.items[summary->device].number);
+    const char *device = say(prose, "GPU %u", info->devices.items[summary->device].number);
     if (lanes_of_process == digest->lane_count)
         return device;
     const char *owner = process->rank != UNKNOWN  ? say(prose, "rank %" PRId64, process->rank)
@@ -24,30 +23,27 @@ const char *lane_name(struct prose *prose, const struct digest *digest, size_t l
 
 static void note_losses(struct prose *prose, struct digest *digest)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     sentences *notes = &digest->notes;
-    if (run->cut_short)
+    if (info->losses.cut_short)
         say_into(prose, notes, "The run was cut short; the figures are of what was saved.");
-    if (run->summary.unlisted_ns > 0)
+    if (info->losses.unlisted_ns > 0)
         say_into(prose, notes, "By its percentages, rows are missing from the table.");
-    if (run->dropped_records > 0)
+    if (info->losses.dropped_records > 0)
         say_into(prose, notes, "%s records were dropped while recording.",
-                 figure_count((double)run->dropped_records).text);
-    if (run->untimed_records > 0)
+                 figure_count((double)info->losses.dropped_records).text);
+    if (info->losses.untimed_records > 0)
         say_into(prose, notes, "%s records had no valid times, and are in no total.",
-                 figure_count((double)run->untimed_records).text);
-    enum { MOST_GAPS_LISTED = 3 };
-    for (size_t i = 0; i < run->gaps.count && i < MOST_GAPS_LISTED; i++) {
-        const struct gap *gap = &run->gaps.items[i];
-        say_into(
-            prose, notes,
-            "Events are missing from %s to %s (%s); steps that touch the gap are left out.",
-            figure_time(gap->start > run->start ? (double)gap->start - (double)run->start : 0).text,
-            figure_time((double)gap->end - (double)run->start).text, run_string(run, gap->reason));
+                 figure_count((double)info->losses.untimed_records).text);
+    for (size_t i = 0; i < info->losses.gap_count && i < MOST_GAPS_KEPT; i++) {
+        const struct gap_info *gap = &info->losses.first_gaps[i];
+        say_into(prose, notes,
+                 "Events are missing from %s to %s (%s); steps that touch the gap are left out.",
+                 figure_time(gap->start_ns).text, figure_time(gap->end_ns).text, gap->reason);
     }
-    if (run->gaps.count > MOST_GAPS_LISTED)
-        say_into(prose, notes, "There are %zu more gaps.", run->gaps.count - MOST_GAPS_LISTED);
-    if (run_used_dla(run))
+    if (info->losses.gap_count > MOST_GAPS_KEPT)
+        say_into(prose, notes, "There are %zu more gaps.", info->losses.gap_count - MOST_GAPS_KEPT);
+    if (info_used_dla(info))
         say_into(prose, notes,
                  "The DLA was active. Its work cannot be traced, so time in waits is unknown.");
 }
@@ -75,7 +71,7 @@ static void note_timeline(struct prose *prose, struct digest *digest)
         say_into(prose, notes, "Step figures are of %s, the %s of %zu.",
                  lane_name(prose, digest, digest->slowest_lane),
                  digest->lane_was_chosen ? "most changed" : "slowest", digest->lane_count);
-    if (!(digest->run->holds & HOLDS_CALLS))
+    if (!(digest->info.holds & HOLDS_CALLS))
         say_into(prose, notes,
                  "This source has no CUDA calls, so it cannot tell why the GPU idles.");
     if (digest->drift < 0)

@@ -101,13 +101,3 @@ struct figure figure_shape(const struct launch_shape *shape)
     return figure_of("grid %s, block %s", figure_extent(shape->grid).text,
                      figure_extent(shape->block).text);
 }
-
-double known_or_nan(int64_t value)
-{
-    return value == UNKNOWN ? NAN : (double)value;
-}
-
-int64_t rounded_or_unknown(double value)
-{
-    return fabs(value) < 9e18 ? llround(value) : UNKNOWN;
-}

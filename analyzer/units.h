@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "analyzer/unknown.h"
 #include "parser/model/work.h"
 
 struct figure {
@@ -27,10 +28,6 @@ struct figure figure_hertz(double hertz);
 struct figure figure_extent(const uint32_t size[3]);
 /* "grid 128x2, block 256" */
 struct figure figure_shape(const struct launch_shape *shape);
-
-/* NAN for UNKNOWN, and back, rounding. */
-double known_or_nan(int64_t value);
-int64_t rounded_or_unknown(double value);
 
 static inline const char *plural(double count)
 {

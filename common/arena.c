@@ -91,6 +91,14 @@ char *arena_printf(struct arena *arena, struct error *err, const char *format, .
     return text;
 }
 
+bool arena_copy_string(struct arena *arena, const char **text, struct error *err)
+{
+    if (!*text)
+        return true;
+    *text = arena_copy(arena, *text, strlen(*text), err);
+    return *text != NULL;
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->blocks) {

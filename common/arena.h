@@ -20,6 +20,9 @@ MUST_CHECK char *arena_printf(struct arena *arena, struct error *err, const char
 MUST_CHECK char *arena_vprintf(struct arena *arena, struct error *err, const char *format,
                                va_list args) PRINTF_LIKE(3, 0);
 
+/* Replaces the string by a copy in the arena, unless it is NULL. */
+MUST_CHECK bool arena_copy_string(struct arena *arena, const char **text, struct error *err);
+
 void arena_free(struct arena *arena);
 
 #endif

@@ -7,7 +7,7 @@ static const double LEAST_SHARE = 0.1;
 
 struct key {
     uint32_t charge;
-    struct place place;
+    struct place_ids place;
 };
 
 /* The outermost operator is the one that the user called; the innermost marker is the most exact.
@@ -25,14 +25,29 @@ static uint32_t enclosing_name(const struct run *run, uint32_t id)
     return text_starts_with(run_string(run, range->name), "ProfilerStep#") ? NO_ID : range->name;
 }
 
-struct place place_of_call(const struct run *run, uint32_t call)
+struct place_ids place_of_call(const struct run *run, uint32_t call)
 {
-    struct place place = {NO_ID, NO_ID, NO_ID};
+    struct place_ids place = {NO_ID, NO_ID, NO_ID};
     if (call != NO_ID && run->calls.site)
         place.site = run->calls.site[call];
     if (call != NO_ID && run->calls.range)
         place.enclosing = enclosing_name(run, run->calls.range[call]);
     return place;
+}
+
+static struct call_site site_in_run(const struct run *run, uint32_t id)
+{
+    if (id == NO_ID)
+        return (struct call_site){0};
+    const struct site *site = run_site(run, id);
+    return (struct call_site){run_string(run, site->file), run_string(run, site->function),
+                              site->line};
+}
+
+struct place place_in_run(const struct run *run, struct place_ids ids)
+{
+    return (struct place){site_in_run(run, ids.site), site_in_run(run, ids.since_site),
+                          ids.enclosing == NO_ID ? NULL : run_string(run, ids.enclosing)};
 }
 
 bool blame_add(struct blame *blame, const struct run *run, enum recoverable charge, uint32_t call,
@@ -43,6 +58,7 @@ bool blame_add(struct blame *blame, const struct run *run, enum recoverable char
     bool has_site = key.place.site != NO_ID || key.place.since_site != NO_ID;
     if (!has_site && key.place.enclosing == NO_ID)
         return true;
+    blame->run = run;
     uint32_t id;
     if (!interner_add(&blame->keys, &key, sizeof key, &id, err) ||
         (id == blame->ns.count && !ARRAY_PUSH(&blame->ns, err, 0)))
@@ -51,7 +67,7 @@ bool blame_add(struct blame *blame, const struct run *run, enum recoverable char
     return true;
 }
 
-static int detail_of(const struct place *place)
+static int detail_of(const struct place_ids *place)
 {
     return (place->site != NO_ID) + (place->since_site != NO_ID);
 }
@@ -80,8 +96,8 @@ struct blamed_places blame_top(const struct blame *blame, enum recoverable charg
         const struct key *key = interner_key(&blame->keys, id);
         if (key->charge == charge && detail_of(&key->place) == detail &&
             blame->ns.items[id] > LEAST_SHARE * totals[detail])
-            insert_by_share(
-                &top, (struct blamed_place){key->place, blame->ns.items[id] / totals[detail]});
+            insert_by_share(&top, (struct blamed_place){place_in_run(blame->run, key->place),
+                                                        blame->ns.items[id] / totals[detail]});
     }
     return top;
 }

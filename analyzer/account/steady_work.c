@@ -1,20 +1,29 @@
 /* The steady steps' work in finer grain than a profile has: by launch shape, and by origin. */
 #include "analyzer/account/sources.h"
+#include "analyzer/account/sweep.h"
+#include "analyzer/unknown.h"
+
+struct ballot {
+    uint32_t leader; /* NO_ID before the first vote */
+    int64_t lead;
+};
+
+struct origin_ballots {
+    struct ballot site, range;
+};
 
 /* Boyer and Moore's vote, weighted by time: the majority wins where there is one. */
-static void vote(uint32_t *leader, int64_t *lead, uint32_t candidate, int64_t weight)
+static void vote(struct ballot *ballot, uint32_t candidate, int64_t weight)
 {
     if (candidate == NO_ID)
         return;
-    *lead += candidate == *leader ? weight : -weight;
-    if (*lead < 0 || *leader == NO_ID) {
-        *leader = candidate;
-        *lead = llabs(*lead);
-    }
+    ballot->lead += candidate == ballot->leader ? weight : -weight;
+    if (ballot->lead < 0 || ballot->leader == NO_ID)
+        *ballot = (struct ballot){candidate, llabs(ballot->lead)};
 }
 
 static void add_step(struct digest *digest, const struct lane *lane, const struct step *step,
-                     int64_t (*leads)[2])
+                     struct origin_ballots *ballots)
 {
     const struct run *run = lane->run;
     bool has_places = run->calls.site || run->calls.range;
@@ -27,11 +36,22 @@ static void add_step(struct digest *digest, const struct lane *lane, const struc
         if (!has_places)
             continue;
         uint32_t index = digest->tables.item_of_work[work];
-        struct item *item = &digest->tables.items[index];
-        struct place place = place_of_call(run, run->ops.call[op]);
-        vote(&item->site, &leads[index][0], place.site, ns);
-        vote(&item->enclosing, &leads[index][1], place.enclosing, ns);
+        struct place_ids place = place_of_call(run, run->ops.call[op]);
+        vote(&ballots[index].site, place.site, ns);
+        vote(&ballots[index].range, place.enclosing, ns);
     }
+}
+
+static void tally_copy(struct digest *digest, const struct work *work, double calls, double ns)
+{
+    enum recoverable charge = charge_of_copy(work);
+    if (calls == 0 || charge == RECOVERABLE_NONE)
+        return;
+    struct copy_tally *tally = &digest->copies[charge];
+    tally->calls += calls;
+    tally->bytes += calls * known_or_nan(work->bytes);
+    tally->ns += ns;
+    tally->upload_ns += work->direction == COPY_HOST_TO_DEVICE ? ns : 0;
 }
 
 bool describe_steady_work(struct digest *digest, const struct lane *lane, struct error *err)
@@ -40,15 +60,22 @@ bool describe_steady_work(struct digest *digest, const struct lane *lane, struct
     size_t work_count = interner_count(&lane->run->works);
     digest->work_calls = arena_new(&digest->arena, work_count, sizeof(double), err);
     digest->work_ns = arena_new(&digest->arena, work_count, sizeof(double), err);
-    int64_t(*leads)[2] = array_new(tables->item_count, sizeof *leads, err);
-    bool ok = digest->work_calls && digest->work_ns && leads;
+    struct origin_ballots *ballots = array_new(tables->item_count, sizeof *ballots, err);
+    bool ok = digest->work_calls && digest->work_ns && ballots;
+    for (size_t i = 0; ok && i < tables->item_count; i++)
+        ballots[i].site.leader = ballots[i].range.leader = NO_ID;
     for (size_t i = 0; ok && i < digest->steps.list.count; i++)
         if (digest->steps.list.items[i].state == STEP_STEADY)
-            add_step(digest, lane, &digest->steps.list.items[i], leads);
-    free(leads);
+            add_step(digest, lane, &digest->steps.list.items[i], ballots);
+    for (size_t i = 0; ok && i < tables->item_count; i++)
+        tables->items[i].origin = place_in_run(
+            lane->run, (struct place_ids){ballots[i].site.leader, NO_ID, ballots[i].range.leader});
+    free(ballots);
     for (size_t work = 0; ok && work < work_count; work++) {
         digest->work_calls[work] /= (double)digest->steady_count;
         digest->work_ns[work] /= (double)digest->steady_count;
+        tally_copy(digest, run_work(lane->run, (uint32_t)work), digest->work_calls[work],
+                   digest->work_ns[work]);
     }
     for (size_t i = 0; ok && i < tables->item_count; i++) {
         for (size_t s = 0; s < tables->items[i].shape_count; s++) {

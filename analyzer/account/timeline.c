@@ -212,6 +212,10 @@ static bool account_lane(struct accountant *accountant, const struct lane *lane,
     if (!describe_step_times(digest, lane, err) || !profile_steady_state(accountant, lane, err) ||
         !describe_steady_work(digest, lane, err))
         return false;
+    const struct step_kind *kind = &digest->kinds[digest->main_kind];
+    if (!account_typical_step(digest, lane->run, kind->typical, kind->typical_ops,
+                              kind->typical_op_count, &digest->typical_idle, err))
+        return false;
     digest->pace = pace_of(digest, lane);
     digest->lanes[digest->slowest_lane] =
         summary_of(lane, &digest->profile, digest->has_steps ? digest->steps.list.count : 0);

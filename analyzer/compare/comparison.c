@@ -105,7 +105,7 @@ const struct member *pair_latest_lead(const struct comparison *comparison, const
 
 const char *comparison_fact(const struct comparison *comparison, int side, const char *key)
 {
-    return run_fact(comparison->sides[side].first->run, key);
+    return info_fact(&comparison->sides[side].first->info, key);
 }
 
 bool fact_differs(const struct comparison *comparison, const char *key)

@@ -130,7 +130,7 @@ struct comparison {
     enum verdict verdict;
     enum doubt doubt;
     struct excluded excluded;
-    const struct run *stray_run; /* a repeat unlike the first of its side; or NULL */
+    const struct run_info *stray_run; /* a repeat unlike the first of its side; or NULL */
     bool programs_differ;
     bool work_vanished; /* most of A's kernels are missing from B, which is not known to be faster
                            for it */

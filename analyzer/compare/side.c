@@ -37,7 +37,7 @@ bool side_analyse(struct side *side, const struct run_set *runs, const struct pl
             return false;
         side->repeats[side->repeat_count++] =
             (struct repeat){.options = *options, .digest = digest};
-        side->holds &= digest->run->holds;
+        side->holds &= digest->info.holds;
         side->source = poorer_of(side->source, digest->source);
     }
     side->first = side->repeats[0].digest;

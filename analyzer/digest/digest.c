@@ -44,7 +44,8 @@ static bool analyse(struct digest *digest, const struct plan_options *options, s
         ok = FAIL(err, "no GPU work was launched in the part that was selected");
     ok = ok && account(digest, &selection, options, err);
     selection_free(&selection);
-    return ok && list_shares(digest, err) && rules_apply(digest, err) && notes_write(digest, err);
+    return ok && account_finish(digest, digest->run, err) && list_shares(digest, err) &&
+           rules_apply(digest, err) && notes_write(digest, err);
 }
 
 struct digest *digest_new(const struct run *run, const struct plan_options *options,
@@ -69,6 +70,8 @@ void digest_free(struct digest *digest)
 {
     if (!digest)
         return;
+    run_info_free(&digest->info);
+    typical_step_free(&digest->typical);
     steps_free(&digest->steps);
     ARRAY_FREE(&digest->typical_idle);
     ARRAY_FREE(&digest->findings);

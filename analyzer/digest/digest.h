@@ -2,8 +2,9 @@
 #ifndef ANALYZER_DIGEST_DIGEST_H
 #define ANALYZER_DIGEST_DIGEST_H
 
-#include "analyzer/account/blame.h"
 #include "analyzer/account/idle.h"
+#include "analyzer/digest/run_info.h"
+#include "analyzer/digest/typical_step.h"
 #include "analyzer/prose.h"
 #include "analyzer/rules/finding.h"
 #include "analyzer/steps/steps.h"
@@ -69,8 +70,15 @@ struct share {
     double ns;
 };
 
+/* The copies of a steady step whose time goes to one recoverable cost. */
+struct copy_tally {
+    double calls, bytes, ns;
+    double upload_ns;
+};
+
 struct digest {
     const struct run *run;
+    struct run_info info;
     enum source source;
     struct tables tables;
 
@@ -98,7 +106,9 @@ struct digest {
     struct step_kind kinds[MOST_STEP_KINDS];
     size_t kind_count, main_kind;
     idle_spans typical_idle; /* in the main kind's typical step */
+    struct typical_step typical;
     struct blamed_places places[RECOVERABLE_COUNT];
+    struct copy_tally copies[RECOVERABLE_COUNT];
     double *work_calls, *work_ns; /* a step, for each work */
     double launch_call_ns;        /* or NAN */
 

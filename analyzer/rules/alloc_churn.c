@@ -6,7 +6,7 @@ static void assess(const struct rule_context *rule_context)
 {
     const struct digest *digest = rule_context->digest;
     struct finding finding = inquiry_charged(rule_context, 0.03);
-    if (isnan(finding.cost_ns) || !digest->has_steps || !(digest->run->holds & HOLDS_CALLS))
+    if (isnan(finding.cost_ns) || !digest->has_steps || !(digest->info.holds & HOLDS_CALLS))
         return;
     double calls = (double)digest_api_total(digest, API_ALLOC).count;
     finding.evidence = say(

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 #include "common/facts.h"
 #include "common/text.h"
 
@@ -36,20 +35,20 @@ static void add(const struct rule_context *rule_context, const char *key, const 
 
 static void assess_clock(const struct rule_context *rule_context, const struct clock *clock)
 {
-    const struct run *run = rule_context->digest->run;
+    const struct run_info *info = &rule_context->digest->info;
     struct gauge_summary loaded =
-        gauge_summary_under_load(run, clock->gauge, clock->load, HEAVY_LOAD);
-    struct gauge_summary all = gauge_summary_of(run, clock->gauge);
+        info_gauge_under_load(info, clock->gauge, clock->load, HEAVY_LOAD);
+    struct gauge_summary all = info_gauge(info, clock->gauge);
     bool is_overridden =
-        clock->gauge == GAUGE_EMC_HZ && run_fact_number(run, FACT_EMC_OVERRIDE) == 1;
+        clock->gauge == GAUGE_EMC_HZ && info_fact_number(info, FACT_EMC_OVERRIDE) == 1;
     double hertz = loaded.count >= LEAST_SAMPLES ? loaded.mean : NAN;
     if (is_overridden)
-        hertz = all.count > 0 ? all.max : known_or_nan(run_fact_number(run, clock->key));
-    double most = fmax(fmax(known_or_nan(run_fact_number(run, clock->max_key)), all.max),
-                       gauge_summary_of(run, clock->max_gauge).max);
+        hertz = all.count > 0 ? all.max : info_fact_number(info, clock->key);
+    double most = fmax(fmax(info_fact_number(info, clock->max_key), all.max),
+                       info_gauge(info, clock->max_gauge).max);
     if (!(hertz < clock->low_share * most))
         return;
-    bool is_jetson = run_is_on_jetson(run);
+    bool is_jetson = info_is_jetson(info);
     const char *name = clock->gauge == GAUGE_EMC_HZ && !is_jetson ? "memory clock" : clock->name;
     const char *evidence = say(rule_context->prose, "The %s is at %s of a possible %s, %s.", name,
                                figure_hertz(hertz).text, figure_hertz(most).text,
@@ -79,12 +78,12 @@ static bool is_low_power_mode(const char *mode, const char *board)
 /* A busy GPU often rides its power limit at nearly full speed, which is no fault. */
 static void assess_throttling(const struct rule_context *rule_context)
 {
-    const struct run *run = rule_context->digest->run;
+    const struct run_info *info = &rule_context->digest->info;
     size_t known = 0;
     size_t throttled = 0;
     int64_t reasons = 0;
-    for (size_t i = 0; i < run->samples.count; i++) {
-        const int64_t *values = run->samples.items[i].reading.values;
+    for (size_t i = 0; i < info->samples.count; i++) {
+        const int64_t *values = info->samples.items[i].reading.values;
         if (values[GAUGE_THROTTLE] == UNKNOWN)
             continue;
         known++;
@@ -109,12 +108,12 @@ static void assess_throttling(const struct rule_context *rule_context)
 
 static void assess(const struct rule_context *rule_context)
 {
-    const struct run *run = rule_context->digest->run;
+    const struct run_info *info = &rule_context->digest->info;
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
         assess_clock(rule_context, &clocks[i]);
     assess_throttling(rule_context);
-    const char *mode = run_fact(run, FACT_POWER_MODE);
-    if (mode && is_low_power_mode(mode, run_fact(run, FACT_BOARD)))
+    const char *mode = info_fact(info, FACT_POWER_MODE);
+    if (mode && is_low_power_mode(mode, info_fact(info, FACT_BOARD)))
         add(rule_context, FACT_POWER_MODE,
             say(rule_context->prose, "The power mode is %s, which caps clocks and cores.", mode),
             "If the supply allows, choose a higher mode with 'sudo nvpmodel -m' "

@@ -11,16 +11,17 @@ struct occupancy {
     const char *limit;
 };
 
-static const struct device *device_of(const struct digest *digest)
+static const struct device_info *device_of(const struct digest *digest)
 {
-    static const struct device unknown;
-    const struct run *run = digest->run;
+    static const struct device_info unknown;
+    const struct run_info *info = &digest->info;
     if (digest->lanes)
-        return &run->devices.items[digest->lanes[digest->slowest_lane].device];
-    return run->devices.count > 0 ? run->devices.items : &unknown;
+        return &info->devices.items[digest->lanes[digest->slowest_lane].device];
+    return info->devices.count > 0 ? info->devices.items : &unknown;
 }
 
-static struct occupancy occupancy_of(const struct launch_shape *shape, const struct device *device)
+static struct occupancy occupancy_of(const struct launch_shape *shape,
+                                     const struct device_info *device)
 {
     struct occupancy occupancy = {NAN, ""};
     double warps = ceil((double)shape->block[0] * fmax(shape->block[1], 1) *
@@ -72,7 +73,7 @@ const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
 {
     const struct identity *identity = &item->identity;
     const struct shape_use *use = item_main_shape(item);
-    const struct device *device = device_of(digest);
+    const struct device_info *device = device_of(digest);
     if (item->kind == WORK_LAYER)
         return "See which tactic and precision TensorRT chose for it (trtexec --dumpLayerInfo "
                "--profilingVerbosity=detailed).";
@@ -123,8 +124,7 @@ static void assess(const struct rule_context *rule_context)
                             figure_time(item->step_ns / item->step_calls).text,
                             describe_launch(prose, digest, item)),
             .fix = advice_for_kernel(prose, digest, item),
-            .places = {{{{item->site, NO_ID, item->enclosing}, 1}},
-                       item->site != NO_ID || item->enclosing != NO_ID},
+            .places = {{{item->origin, 1}}, item->origin.site.file || item->origin.range},
         };
         inquiry_add(rule_context, finding);
     }

@@ -1,7 +1,8 @@
 #ifndef ANALYZER_RULES_FINDING_H
 #define ANALYZER_RULES_FINDING_H
 
-#include "analyzer/account/blame.h"
+#include "analyzer/digest/place.h"
+#include "common/array.h"
 
 enum phase {
     PHASE_STEADY,

@@ -1,17 +1,16 @@
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 
 enum { IDLE_GPU_LOAD = 200, SATURATED_CORE_LOAD = 850 }; /* in thousandths */
 
 /* Samples show the symptom, but not how much time is at stake. */
 static void assess_samples(const struct rule_context *rule_context)
 {
-    const struct run *run = rule_context->digest->run;
+    const struct run_info *info = &rule_context->digest->info;
     struct gauge_summary gpu =
-        gauge_summary_under_load(run, GAUGE_GPU_LOAD, GAUGE_CPU_PEAK_LOAD, SATURATED_CORE_LOAD);
-    if (!(gpu.mean < IDLE_GPU_LOAD) || 2 * gpu.count < run->samples.count)
+        info_gauge_under_load(info, GAUGE_GPU_LOAD, GAUGE_CPU_PEAK_LOAD, SATURATED_CORE_LOAD);
+    if (!(gpu.mean < IDLE_GPU_LOAD) || 2 * gpu.count < info->samples.count)
         return;
     inquiry_add(
         rule_context,
@@ -21,7 +20,7 @@ static void assess_samples(const struct rule_context *rule_context)
             .evidence = say(rule_context->prose,
                             "Likely: in %zu of %zu samples one CPU core is saturated, while the "
                             "GPU is %s busy.",
-                            gpu.count, run->samples.count, figure_share(gpu.mean / 1000).text),
+                            gpu.count, info->samples.count, figure_share(gpu.mean / 1000).text),
             .fix = "Check that the program really runs on the GPU, then find the CPU code: "
                    "'cudelta record' names the line (CUDA 10.2 or later; before that, use nvprof).",
         });
@@ -30,7 +29,7 @@ static void assess_samples(const struct rule_context *rule_context)
 static void assess(const struct rule_context *rule_context)
 {
     const struct digest *digest = rule_context->digest;
-    if (digest->source != SOURCE_TIMELINE || !(digest->run->holds & HOLDS_CALLS)) {
+    if (digest->source != SOURCE_TIMELINE || !(digest->info.holds & HOLDS_CALLS)) {
         assess_samples(rule_context);
         return;
     }

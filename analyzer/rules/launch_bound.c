@@ -8,7 +8,7 @@ static const char *const FIX = "Launch fewer, larger kernels: capture the step i
 /* trtexec enqueues while the GPU works, so enqueueing limits it only when it takes as long. */
 static void assess_benchmark(const struct rule_context *rule_context)
 {
-    const struct timing *phases = rule_context->digest->run->benchmark.phases;
+    const struct timing *phases = rule_context->digest->info.benchmark.phases;
     double enqueue = known_or_nan(phases[QUERY_ENQUEUE].median);
     double compute = known_or_nan(phases[QUERY_COMPUTE].median);
     if (!(enqueue >= 0.8 * compute))
@@ -31,7 +31,7 @@ static void assess(const struct rule_context *rule_context)
     if (digest->source == SOURCE_BENCHMARK)
         assess_benchmark(rule_context);
     struct finding finding = inquiry_charged(rule_context, 0.2);
-    if (isnan(finding.cost_ns) || !(digest->run->holds & HOLDS_CALLS))
+    if (isnan(finding.cost_ns) || !(digest->info.holds & HOLDS_CALLS))
         return;
     double launches = tables_step_launches(&digest->tables);
     double kernel_ns = 0;

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 #include "common/text.h"
 
 static double kernel_launch_calls(const struct digest *digest)
@@ -29,7 +28,7 @@ static void assess(const struct rule_context *rule_context)
             figure_count(launches).text, plural(launches));
         finding.fix = "Run 'cudelta doctor'. The usual causes are a CUPTI older than the GPU, and "
                       "tracing without root on a Jetson.";
-    } else if (run_used_dla(digest->run)) {
+    } else if (info_used_dla(&digest->info)) {
         finding.evidence =
             "No kernel ran on the GPU, but the DLA was active, and its work cannot be traced.";
         finding.fix = "Time the DLA's layers with trtexec --dumpProfile.";

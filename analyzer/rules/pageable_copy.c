@@ -1,12 +1,11 @@
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 
 static const char *fix_for(const struct digest *digest, const struct copy_tally *copies)
 {
-    if (run_is_on_jetson(digest->run))
+    if (info_is_jetson(&digest->info))
         return "CPU and GPU share memory on a Jetson, so the copy can go altogether: use mapped "
                "(cudaHostAllocMapped) or managed memory, or at least a pinned buffer.";
-    if (run_lacks_python(digest->run))
+    if (info_lacks_python(&digest->info))
         return "Allocate the host buffer with cudaMallocHost, once, and copy with cudaMemcpyAsync.";
     if (2 * copies->upload_ns >= copies->ns)
         return "Keep the source in pinned memory (pin_memory(), cudaMallocHost) and copy it "
@@ -20,7 +19,7 @@ static void assess(const struct rule_context *rule_context)
     if (digest->source != SOURCE_TIMELINE)
         return;
     struct prose *prose = rule_context->prose;
-    struct copy_tally copies = inquiry_copies(rule_context);
+    struct copy_tally copies = digest->copies[RECOVERABLE_PAGEABLE];
     struct finding finding = inquiry_charged(rule_context, 0.03);
     const char *volume = copies.bytes > 0 && copies.ns > 0
                              ? say(prose, ": %s at %s/s", figure_bytes(copies.bytes).text,

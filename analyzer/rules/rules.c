@@ -28,22 +28,6 @@ struct finding inquiry_charged(const struct rule_context *rule_context, double l
     };
 }
 
-struct copy_tally inquiry_copies(const struct rule_context *rule_context)
-{
-    const struct digest *digest = rule_context->digest;
-    struct copy_tally tally = {0};
-    for (uint32_t id = 0; digest->work_calls && id < interner_count(&digest->run->works); id++) {
-        const struct work *work = run_work(digest->run, id);
-        if (digest->work_calls[id] == 0 || charge_of_copy(work) != rule_context->rule->charge)
-            continue;
-        tally.calls += digest->work_calls[id];
-        tally.bytes += digest->work_calls[id] * known_or_nan(work->bytes);
-        tally.ns += digest->work_ns[id];
-        tally.upload_ns += work->direction == COPY_HOST_TO_DEVICE ? digest->work_ns[id] : 0;
-    }
-    return tally;
-}
-
 static bool comes_before(const struct finding *a, const struct finding *b)
 {
     if (a->fires != b->fires)

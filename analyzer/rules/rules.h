@@ -31,14 +31,6 @@ void inquiry_add(const struct rule_context *rule_context, struct finding finding
 /* A finding with the rule's charge as its cost, which fires from the given share of the step. */
 struct finding inquiry_charged(const struct rule_context *rule_context, double least_share);
 
-/* The steady copies that go to the rule's charge, a step. */
-struct copy_tally {
-    double calls, bytes, ns;
-    double upload_ns;
-};
-
-struct copy_tally inquiry_copies(const struct rule_context *rule_context);
-
 /* What to try for a kernel that takes long, by what it is and how it is launched. */
 const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
                               const struct item *item);

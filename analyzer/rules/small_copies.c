@@ -23,10 +23,11 @@ static struct copy_tally tally_summary(const struct digest *digest)
 static void assess(const struct rule_context *rule_context)
 {
     const struct digest *digest = rule_context->digest;
-    bool is_summary = digest->source == SOURCE_SUMMARY && (digest->run->holds & HOLDS_COPIES);
+    bool is_summary = digest->source == SOURCE_SUMMARY && (digest->info.holds & HOLDS_COPIES);
     if (digest->source != SOURCE_TIMELINE && !is_summary)
         return;
-    struct copy_tally copies = is_summary ? tally_summary(digest) : inquiry_copies(rule_context);
+    struct copy_tally copies =
+        is_summary ? tally_summary(digest) : digest->copies[RECOVERABLE_SMALL_COPIES];
     struct finding finding = inquiry_charged(rule_context, 0);
     if (is_summary)
         finding.cost_ns = copies.ns;

@@ -1,12 +1,11 @@
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 
 static void assess(const struct rule_context *rule_context)
 {
     const struct digest *digest = rule_context->digest;
-    if (digest->source != SOURCE_TIMELINE || !(digest->run->holds & HOLDS_CALLS))
+    if (digest->source != SOURCE_TIMELINE || !(digest->info.holds & HOLDS_CALLS))
         return;
     double waits = digest->profile.means[MEASURE_STALLS];
     waits = waits > 0.5 ? round(waits) : waits;
@@ -18,7 +17,7 @@ static void assess(const struct rule_context *rule_context)
                            waits == 1 ? "s" : "");
     finding.fix = "Keep values on the GPU and read them back once, after the loop. .item(), "
                   ".cpu(), printing a tensor, branching on one and blocking copies all wait.";
-    if (run_lacks_python(digest->run))
+    if (info_lacks_python(&digest->info))
         finding.fix = "Keep values on the GPU and wait once, after the loop. cudaMemcpy and "
                       "cudaFree wait too; events can order streams without the host.";
     inquiry_add(rule_context, finding);

@@ -76,9 +76,9 @@ static bool describe_item(struct item *item, const struct run *run, const struct
         .name = run_string(run, work->name),
         .direction = work->direction,
         .host_memory = host_memory_of(work),
-        .site = NO_ID,
-        .enclosing = NO_ID,
     };
+    if (!arena_copy_string(arena, &item->name, err))
+        return false;
     if (item->kind == WORK_KERNEL) {
         if (!identity_of(item->name, arena, &item->identity, err))
             return false;

@@ -2,6 +2,7 @@
 #ifndef ANALYZER_TABLES_TABLES_H
 #define ANALYZER_TABLES_TABLES_H
 
+#include "analyzer/digest/place.h"
 #include "analyzer/identity/identity.h"
 #include "analyzer/stats/quantile.h"
 #include "analyzer/tables/selection.h"
@@ -32,9 +33,8 @@ struct item {
 
     /* From the steps: means, and where most of that time was launched from. */
     double step_calls, step_ns;
-    bool is_steady;     /* false if it runs only at start-up, or on another device */
-    uint32_t site;      /* or NO_ID */
-    uint32_t enclosing; /* the operator's or range's name, or NO_ID */
+    bool is_steady; /* false if it runs only at start-up, or on another device */
+    struct place origin;
 };
 
 struct named_timing {

@@ -126,7 +126,7 @@ static const char *count_of_steps(struct prose *prose, const struct digest *dige
 
 const char *phrase_run(struct prose *prose, const struct digest *digest)
 {
-    return say(prose, "%s (%s%s)", digest->run->name, digest->run->format,
+    return say(prose, "%s (%s%s)", digest->info.name, digest->info.format,
                count_of_steps(prose, digest));
 }
 
@@ -137,47 +137,39 @@ const char *phrase_side(struct prose *prose, const struct side *side)
                                   : first;
 }
 
-static const char *line_of(struct prose *prose, const struct run *run, const struct site *site)
+static const char *line_of(struct prose *prose, const struct call_site *site)
 {
-    const char *file = text_base_name(run_string(run, site->file));
+    const char *file = text_base_name(site->file);
     return site->line ? say(prose, "%s:%u", file, site->line) : file;
 }
 
-static const char *site_text(struct prose *prose, const struct run *run, uint32_t id)
+static const char *site_text(struct prose *prose, const struct call_site *site)
 {
-    const struct site *site = run_site(run, id);
-    const char *function =
-        prose->ok ? demangle(run_string(run, site->function), prose->arena, prose->err) : NULL;
+    const char *function = prose->ok ? demangle(site->function, prose->arena, prose->err) : NULL;
     prose->ok = function != NULL;
     if (!function || !*function || text_equals(function, "<module>"))
-        return line_of(prose, run, site);
+        return line_of(prose, site);
     function = say(prose, "%s%s", shortened(prose, function, strlen(function)),
                    strchr(function, '(') ? "" : "()");
     if (site->line == 0)
-        return say(prose, "%s of %s", function, line_of(prose, run, site));
-    return say(prose, "%s in %s", line_of(prose, run, site), function);
+        return say(prose, "%s of %s", function, line_of(prose, site));
+    return say(prose, "%s in %s", line_of(prose, site), function);
 }
 
-const char *phrase_place(struct prose *prose, const struct run *run, struct place place)
+const char *phrase_place(struct prose *prose, const struct place *place)
 {
     const char *text = "";
-    if (place.site != NO_ID && place.since_site != NO_ID && place.since_site != place.site)
-        text = say(prose, "between %s and %s", site_text(prose, run, place.since_site),
-                   site_text(prose, run, place.site));
-    else if (place.site != NO_ID)
-        text = say(prose, "at %s", site_text(prose, run, place.site));
-    else if (place.since_site != NO_ID)
-        text = say(prose, "after %s", site_text(prose, run, place.since_site));
-    if (place.enclosing == NO_ID)
+    if (place->site.file && place->since.file && !call_sites_equal(&place->since, &place->site))
+        text = say(prose, "between %s and %s", site_text(prose, &place->since),
+                   site_text(prose, &place->site));
+    else if (place->site.file)
+        text = say(prose, "at %s", site_text(prose, &place->site));
+    else if (place->since.file)
+        text = say(prose, "after %s", site_text(prose, &place->since));
+    if (!place->range)
         return text;
-    const char *enclosing = run_string(run, place.enclosing);
     return say(prose, "%s%sunder %s", text, *text ? ", " : "",
-               shortened(prose, enclosing, strlen(enclosing)));
-}
-
-const char *phrase_origin(struct prose *prose, const struct run *run, const struct item *item)
-{
-    return phrase_place(prose, run, (struct place){item->site, NO_ID, item->enclosing});
+               shortened(prose, place->range, strlen(place->range)));
 }
 
 const char *phrase_item(struct prose *prose, const struct item *item)

@@ -15,9 +15,7 @@ const char *phrase_run(struct prose *prose, const struct digest *digest);
 const char *phrase_side(struct prose *prose, const struct side *side);
 
 /* "at nms.py:42 in nms()", "between a.py:3 and a.py:9 in main()", "under aten::where"; or "". */
-const char *phrase_place(struct prose *prose, const struct run *run, struct place place);
-/* Where most of the item's time was launched from; or "". */
-const char *phrase_origin(struct prose *prose, const struct run *run, const struct item *item);
+const char *phrase_place(struct prose *prose, const struct place *place);
 
 /* The label, with its variant where another kernel of the run has the same one. */
 const char *phrase_item(struct prose *prose, const struct item *item);

@@ -60,7 +60,7 @@ static double mean_phase_ns(const struct side *side, enum query_phase phase)
 {
     double sum = 0;
     for (size_t i = 0; i < side->repeat_count; i++)
-        sum += known_or_nan(side->repeats[i].digest->run->benchmark.phases[phase].mean);
+        sum += known_or_nan(side->repeats[i].digest->info.benchmark.phases[phase].mean);
     return sum / (double)side->repeat_count;
 }
 

@@ -157,8 +157,8 @@ static bool absence_counts(const struct comparison *comparison, const char *key)
     bool is_listed =
         text_starts_with(key, FACT_PREFIX_VARIABLE) || text_starts_with(key, FACT_PREFIX_PACKAGE) ||
         (text_starts_with(key, FACT_PREFIX_LIBRARY) && !text_ends_with(key, ".build_id"));
-    return is_listed && comparison->sides[SIDE_A].first->run->id &&
-           comparison->sides[SIDE_B].first->run->id;
+    return is_listed && comparison->sides[SIDE_A].first->info.is_native &&
+           comparison->sides[SIDE_B].first->info.is_native;
 }
 
 /* Builds of different versions differ as a matter of course. */
@@ -210,13 +210,13 @@ static int compare_differences(const void *left, const void *right)
 bool list_differences(struct comparison *comparison, struct error *err)
 {
     unsigned symptoms = symptoms_of(comparison);
-    const struct run *a = comparison->sides[SIDE_A].first->run;
-    const struct run *b = comparison->sides[SIDE_B].first->run;
+    const struct run_info *a = &comparison->sides[SIDE_A].first->info;
+    const struct run_info *b = &comparison->sides[SIDE_B].first->info;
     bool ok = true;
     for (size_t i = 0; ok && i < a->facts.count; i++)
         ok = consider(comparison, a->facts.items[i].key, symptoms, err);
     for (size_t i = 0; ok && i < b->facts.count; i++)
-        ok = run_fact(a, b->facts.items[i].key) ||
+        ok = info_fact(a, b->facts.items[i].key) ||
              consider(comparison, b->facts.items[i].key, symptoms, err);
     array_sort(comparison->differences.items, comparison->differences.count,
                sizeof(struct difference), compare_differences);

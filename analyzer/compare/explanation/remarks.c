@@ -142,20 +142,21 @@ static void remark_on_tail(struct prose *prose, struct comparison *comparison)
                  a->source == SOURCE_TIMELINE ? " (--metric p99 says why)" : "");
 }
 
-static const char *unchecked_keys(struct prose *prose, const struct run *run)
+static const char *unchecked_keys(struct prose *prose, const struct run_info *info)
 {
     const char *keys = "";
-    for (size_t i = 0; i < run->facts.count; i++)
-        if (text_starts_with(run->facts.items[i].key, FACT_PREFIX_NOT_CHECKED))
+    for (size_t i = 0; i < info->facts.count; i++)
+        if (text_starts_with(info->facts.items[i].key, FACT_PREFIX_NOT_CHECKED))
             keys = say(prose, "%s%s%s", keys, *keys ? ", " : "",
-                       run->facts.items[i].key + strlen(FACT_PREFIX_NOT_CHECKED));
+                       info->facts.items[i].key + strlen(FACT_PREFIX_NOT_CHECKED));
     return keys;
 }
 
 static void remark_on_unchecked(struct prose *prose, struct comparison *comparison, int side)
 {
-    const char *keys = unchecked_keys(prose, comparison->sides[side].first->run);
-    bool is_common = text_equals(keys, unchecked_keys(prose, comparison->sides[!side].first->run));
+    const char *keys = unchecked_keys(prose, &comparison->sides[side].first->info);
+    bool is_common =
+        text_equals(keys, unchecked_keys(prose, &comparison->sides[!side].first->info));
     if (*keys && comparison->verdict != VERDICT_SAME)
         say_into(prose, &comparison->notes, "Not checked on %s: %s.",
                  is_common ? "either side" : side_letter(side), keys);
@@ -180,7 +181,7 @@ static void remark_on_single_steps(struct prose *prose, struct comparison *compa
         if (!digest->has_steps && digest->source != SOURCE_NONE)
             say_into(prose, &comparison->notes,
                      "%s holds a single step, which is compared though it may be warm-up.",
-                     digest->run->name);
+                     digest->info.name);
     }
 }
 

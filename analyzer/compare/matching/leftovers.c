@@ -53,14 +53,11 @@ static bool list_sequence(position_list *sequence, const struct groups *groups, 
                           struct error *err)
 {
     const struct digest *digest = groups->sides[side].first;
-    const struct step_kind *kind = &digest->kinds[digest->main_kind];
-    size_t count =
-        digest->source == SOURCE_BENCHMARK ? digest->tables.item_count : kind->typical_op_count;
+    size_t count = digest->source == SOURCE_BENCHMARK ? digest->tables.item_count
+                                                      : digest->typical.sequence.count;
     for (size_t i = 0; i < count; i++) {
         uint32_t item =
-            digest->source == SOURCE_BENCHMARK
-                ? (uint32_t)i
-                : digest->tables.item_of_work[digest->run->ops.work[kind->typical_ops[i]]];
+            digest->source == SOURCE_BENCHMARK ? (uint32_t)i : digest->typical.sequence.items[i];
         if (kind_computes(digest->tables.items[item].kind) &&
             !ARRAY_PUSH(sequence, err, first_node_of(groups, side) + item))
             return false;
@@ -112,41 +109,60 @@ static bool join_by_place(struct groups *groups, struct error *err)
     return buckets_finish(&buckets, ok, groups, REASON_PLACE, err);
 }
 
-static uint32_t origin_of(const struct item *item, enum match_reason reason)
+enum { KEY_SIZE = 512 };
+
+/* A key that is equal in two runs for the same line or range. Returns its length: 0 for none. */
+static size_t origin_key(char key[KEY_SIZE], const struct item *item, enum match_reason reason)
 {
-    return reason == REASON_SITE ? item->site : item->enclosing;
+    const struct place *origin = &item->origin;
+    key[0] = '\0';
+    if (reason == REASON_SITE && origin->site.file)
+        snprintf(key, KEY_SIZE, "%u %.200s %.200s", origin->site.line,
+                 text_base_name(origin->site.file), origin->site.function);
+    else if (reason == REASON_OPERATOR && origin->range)
+        snprintf(key, KEY_SIZE, "%s", origin->range);
+    return strlen(key);
 }
 
 /* How many of a run's items come from each origin. */
 struct origins {
     const struct digest *digest;
-    uint32_t *counts;
+    struct interner keys;
+    ARRAY(uint32_t) counts;
     size_t steady_items;
 };
+
+static void origins_free(struct origins *origins)
+{
+    interner_free(&origins->keys);
+    ARRAY_FREE(&origins->counts);
+}
 
 /* A side lists its members run by run, so each run is counted once. */
 static bool count_origins(struct origins *origins, const struct digest *digest,
                           enum match_reason reason, struct error *err)
 {
-    if (origins->counts && origins->digest == digest)
+    if (origins->digest == digest)
         return true;
-    const struct run *run = digest->run;
-    free(origins->counts);
-    size_t count = interner_count(reason == REASON_SITE ? &run->sites : &run->strings);
-    *origins = (struct origins){digest, array_new(count, sizeof *origins->counts, err), 0};
-    for (size_t i = 0; origins->counts && i < digest->tables.item_count; i++) {
-        const struct item *item = &digest->tables.items[i];
-        origins->steady_items += item->is_steady;
-        if (origin_of(item, reason) != NO_ID)
-            origins->counts[origin_of(item, reason)]++;
+    origins_free(origins);
+    *origins = (struct origins){.digest = digest};
+    for (size_t i = 0; i < digest->tables.item_count; i++) {
+        char key[KEY_SIZE];
+        size_t length = origin_key(key, &digest->tables.items[i], reason);
+        uint32_t id;
+        if (!interner_add(&origins->keys, key, length, &id, err) ||
+            (id == origins->counts.count && !ARRAY_PUSH(&origins->counts, err, 0)))
+            return false;
+        origins->counts.items[id]++;
+        origins->steady_items += digest->tables.items[i].is_steady;
     }
-    return origins->counts != NULL;
+    return true;
 }
 
 /* The line that calls a whole model, or the range around it, tells nothing. */
-static bool is_too_broad(const struct origins *origins, uint32_t origin)
+static bool is_too_broad(const struct origins *origins, uint32_t id)
 {
-    size_t alike = origins->counts[origin];
+    size_t alike = id < origins->counts.count ? origins->counts.items[id] : 0;
     return alike > FEW_KERNELS && 2 * alike > origins->steady_items;
 }
 
@@ -157,23 +173,16 @@ static bool join_by_origin(struct groups *groups, enum match_reason reason, stru
     bool ok = true;
     for (uint32_t node = 0; ok && node < groups->count; node++) {
         const struct member *member = member_of_node(groups, node);
-        uint32_t origin = origin_of(member->item, reason);
-        if (origin == NO_ID || !is_leftover(groups, node))
+        char key[KEY_SIZE];
+        size_t length = is_leftover(groups, node) ? origin_key(key, member->item, reason) : 0;
+        uint32_t id;
+        if (length == 0)
             continue;
-        ok = count_origins(&origins, member->digest, reason, err);
-        if (!ok || is_too_broad(&origins, origin))
-            continue;
-        const struct run *run = member->digest->run;
-        const struct site *site = reason == REASON_SITE ? run_site(run, origin) : NULL;
-        char key[512];
-        if (site)
-            snprintf(key, sizeof key, "%u %.200s %.200s", site->line,
-                     text_base_name(run_string(run, site->file)), run_string(run, site->function));
-        else
-            snprintf(key, sizeof key, "%s", run_string(run, origin));
-        ok = buckets_add(&buckets, key, strlen(key), node, err);
+        ok = count_origins(&origins, member->digest, reason, err) &&
+             interner_add(&origins.keys, key, length, &id, err) &&
+             (is_too_broad(&origins, id) || buckets_add(&buckets, key, length, node, err));
     }
-    free(origins.counts);
+    origins_free(&origins);
     return buckets_finish(&buckets, ok, groups, reason, err);
 }
 

@@ -62,8 +62,8 @@ static bool check_metric(const struct comparison *comparison, struct error *err)
             if (!holds_metric(comparison, digest))
                 return FAIL(err, "--metric %s needs %s (here: %s and %s)",
                             metric_name(comparison->metric), needs[comparison->metric],
-                            comparison->sides[SIDE_A].first->run->format,
-                            comparison->sides[SIDE_B].first->run->format);
+                            comparison->sides[SIDE_A].first->info.format,
+                            comparison->sides[SIDE_B].first->info.format);
         }
     }
     return true;

@@ -72,7 +72,7 @@ static double input_delta_ns(const struct comparison *comparison)
 static double most_unlisted_ns(const struct digest *digest)
 {
     double steps = digest->has_steps && digest->steady_count > 0 ? (double)digest->steady_count : 1;
-    return 2 * digest->run->summary.unlisted_ns / steps;
+    return 2 * digest->info.losses.unlisted_ns / steps;
 }
 
 /* What a table lacks is unknown, and not 0, if it could be among the rows that were lost. */

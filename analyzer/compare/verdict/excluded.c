@@ -37,7 +37,7 @@ static void weigh_rare_kernels(const struct comparison *comparison, struct exclu
 /* Enqueueing overlaps the GPU's work, and holds it up only as far as it takes longer. */
 static double enqueue_excess_ns(const struct side *side)
 {
-    const struct timing *phases = side->first->run->benchmark.phases;
+    const struct timing *phases = side->first->info.benchmark.phases;
     double excess =
         known_or_nan(phases[QUERY_ENQUEUE].mean) - known_or_nan(phases[QUERY_COMPUTE].mean);
     return excess < 0 ? 0 : excess;

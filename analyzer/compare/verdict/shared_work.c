@@ -65,12 +65,12 @@ static bool is_stray(const struct side *side, const struct repeat *repeat)
     return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !digest_lacks_gpu_work(side->first);
 }
 
-const struct run *find_stray_run(const struct comparison *comparison)
+const struct run_info *find_stray_run(const struct comparison *comparison)
 {
     for (const struct side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
         for (size_t i = 1; i < side->repeat_count; i++)
             if (is_stray(side, &side->repeats[i]))
-                return side->repeats[i].digest->run;
+                return &side->repeats[i].digest->info;
     return NULL;
 }
 

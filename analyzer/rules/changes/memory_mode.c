@@ -1,6 +1,5 @@
 #include "analyzer/rules/changes/changes.h"
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 #include "common/text.h"
 
 struct mode {
@@ -18,12 +17,10 @@ static const struct mode modes[] = {
 
 static bool uses(const struct digest *digest, const struct mode *mode)
 {
-    const struct run *run = digest->run;
     const struct tables *tables = &digest->tables;
     /* A framework may pin a little for its own use, so only steady copies show pinning. */
-    for (size_t i = 0; mode->call && i < run->allocations.count; i++)
-        if (run->allocations.items[i].memory == mode->memory)
-            return true;
+    if (mode->call && (digest->info.allocated & 1U << mode->memory))
+        return true;
     for (size_t i = 0; mode->call && i < tables->apis.count; i++)
         if (text_contains(tables->apis.rows[i].name, mode->call))
             return true;
@@ -44,8 +41,8 @@ bool uses_managed_memory(const struct digest *digest)
 static bool would_show(const struct digest *digest, const struct mode *mode)
 {
     if (mode->call)
-        return (digest->run->holds & HOLDS_STARTUP) &&
-               (digest->run->holds & (HOLDS_CALLS | HOLDS_ALLOCATIONS));
+        return (digest->info.holds & HOLDS_STARTUP) &&
+               (digest->info.holds & (HOLDS_CALLS | HOLDS_ALLOCATIONS));
     for (size_t i = 0; i < digest->tables.item_count; i++)
         if (digest->tables.items[i].host_memory != MEMORY_UNKNOWN)
             return true;
@@ -84,7 +81,7 @@ void find_memory_mode_change(const struct change_context *change_context)
         change.fix = say(change_context->prose, "Allocate those buffers as %s does%s.",
                          side_letter(!change.worse_side),
                          mode->memory == MEMORY_MANAGED && user == change.worse_side &&
-                                 !run_is_on_jetson(other->run)
+                                 !info_is_jetson(&other->info)
                              ? ", or prefetch them (cudaMemPrefetchAsync)"
                              : "");
         hearing_add(change_context, change);

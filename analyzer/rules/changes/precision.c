@@ -72,9 +72,10 @@ static const char *describe(struct prose *prose, struct arithmetic own, struct a
 }
 
 static const char *fix_for(struct arithmetic fast, struct arithmetic slow,
-                           const struct run *slow_run)
+                           const struct run_info *slow_info)
 {
-    uint32_t capability = slow_run->devices.count ? slow_run->devices.items[0].capability_major : 0;
+    uint32_t capability =
+        slow_info->devices.count ? slow_info->devices.items[0].capability_major : 0;
     if (fast.precision == PRECISION_TF32 && capability > 0 && capability < 8)
         return "That GPU has no TF32, which came with Ampere: use FP16 (autocast) on it.";
     if (fast.precision == PRECISION_TF32 && slow.precision == PRECISION_FP32)
@@ -139,6 +140,6 @@ void find_precision_change(const struct change_context *change_context)
                              pair_lead(comparison, example, SIDE_B)->item->identity.operation),
             describe(prose, of[SIDE_A], of[SIDE_B]), describe(prose, of[SIDE_B], of[SIDE_A]));
     change.fix = fix_for(of[!change.worse_side], of[change.worse_side],
-                         comparison->sides[change.worse_side].first->run);
+                         &comparison->sides[change.worse_side].first->info);
     hearing_add(change_context, change);
 }

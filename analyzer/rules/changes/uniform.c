@@ -3,7 +3,6 @@
 
 #include "analyzer/rules/changes/changes.h"
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 
 #define RULE "uniform-slowdown"
 
@@ -81,13 +80,13 @@ static const char *fix_for(const struct comparison *comparison, int side)
     const struct change *clock = change_of(comparison, rule_clock_limit.name, NULL);
     if (clock && clock->worse_side == side)
         return clock->fix;
-    if (uses_managed_memory(slow) && !run_is_on_jetson(slow->run))
+    if (uses_managed_memory(slow) && !info_is_jetson(&slow->info))
         return "It uses managed memory: check that its pages live on the GPU (cudaMemAdvise, "
                "cudaMemPrefetchAsync), then compare the GPUs and their clocks.";
     if (slow->source == SOURCE_BENCHMARK)
         return "Check that both engines have the same input size, batch and precision. If so, "
                "compare the GPUs and their clocks ('sudo jetson_clocks --show', or nvidia-smi -q).";
-    if (run_is_on_jetson(slow->run))
+    if (info_is_jetson(&slow->info))
         return "Compare clocks and power modes ('sudo jetson_clocks --show', 'nvpmodel -q'), the "
                "memory clock above all, and check that the input is the same size.";
     return "Compare the two GPUs, their clocks and power limits (nvidia-smi -q; on a Jetson, "
@@ -102,7 +101,7 @@ static void compare_phases(const struct change_context *change_context)
     double compute[SIDE_COUNT];
     double transfers[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct timing *phases = comparison->sides[side].first->run->benchmark.phases;
+        const struct timing *phases = comparison->sides[side].first->info.benchmark.phases;
         compute[side] = known_or_nan(phases[QUERY_COMPUTE].mean);
         transfers[side] = known_or_nan(phases[QUERY_LATENCY].mean) - compute[side];
     }

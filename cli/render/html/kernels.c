@@ -46,7 +46,7 @@ const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, st
     const struct comparison *comparison = subject->comparison;
     const struct digest *digest = subject->sides[side];
     size_t item_count = digest->tables.item_count;
-    size_t work_count = interner_count(&digest->run->works);
+    size_t work_count = digest->typical.works.count;
     uint32_t *rows = arena_new(prose->arena, work_count + 2 * item_count, sizeof *rows, prose->err);
     if (!rows) {
         prose->ok = false;
@@ -62,14 +62,13 @@ const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, st
     for (size_t row = 0; !comparison && row < item_count; row++)
         of_item[digest->tables.by_time[row]] = (uint32_t)row;
     for (uint32_t work = 0; work < work_count; work++) {
-        uint32_t item = digest->tables.item_of_work[work];
-        if (item == NO_ID)
-            continue;
+        uint32_t item = digest->typical.works.items[work].item;
         const struct shape_use *odd =
             comparison && of_odd_shape[item] != NO_ID
                 ? comparison->pairs.items[of_odd_shape[item]].of[side].shape
                 : NULL;
-        bool is_odd = odd && shapes_launch_alike(&odd->shape, &run_work(digest->run, work)->shape);
+        bool is_odd =
+            odd && shapes_launch_alike(&odd->shape, &digest->typical.works.items[work].shape);
         rows[work] = is_odd ? of_odd_shape[item] : of_item[item];
     }
     return rows;
@@ -144,7 +143,7 @@ static void write_member(struct page_data *data, struct member member)
     data_text(data, "name", item->kind == WORK_KERNEL ? item->identity.demangled : item->label,
               FULL_NAME_ROOM);
     data_text(data, "label", phrase_item(data->prose, item), LABEL_ROOM);
-    data_text(data, "origin", phrase_origin(data->prose, member.digest->run, item), LABEL_ROOM);
+    data_text(data, "origin", phrase_place(data->prose, &item->origin), LABEL_ROOM);
     json_integer(json, "calls", item->timing.count);
     json_integer(json, "mean_ns", item->timing.mean);
     json_integer(json, "median_ns", item->timing.median);

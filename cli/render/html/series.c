@@ -1,7 +1,6 @@
 /* Step times and the machine's gauges across a run, each as a few hundred points at most. */
 #include <math.h>
 
-#include "analyzer/system.h"
 #include "analyzer/units.h"
 #include "cli/render/html/parts.h"
 
@@ -41,9 +40,9 @@ static void write_step_point(struct json *json, const struct digest *digest, siz
             const struct step *step = &digest->steps.list.items[i];
             spread_add(step->state == STEP_STEADY ? &steady : &others,
                        (double)(step->end - step->start));
-        } else if (digest->run->benchmark.queries.items[i].duration[QUERY_COMPUTE] != UNKNOWN) {
+        } else if (digest->info.benchmark.queries.items[i].duration[QUERY_COMPUTE] != UNKNOWN) {
             spread_add(&steady,
-                       (double)digest->run->benchmark.queries.items[i].duration[QUERY_COMPUTE]);
+                       (double)digest->info.benchmark.queries.items[i].duration[QUERY_COMPUTE]);
         }
     }
     struct spread spread = steady.count ? steady : others;
@@ -73,7 +72,7 @@ void write_step_series(struct page_data *data, const struct digest *digest)
 {
     struct json *json = &data->json;
     size_t count = has_step_list(digest)                ? digest->steps.list.count
-                   : digest->source == SOURCE_BENCHMARK ? digest->run->benchmark.queries.count
+                   : digest->source == SOURCE_BENCHMARK ? digest->info.benchmark.queries.count
                                                         : 0;
     if (count < 2)
         return;
@@ -117,7 +116,7 @@ struct gauge_axis {
 
 static double position_of(const struct digest *digest, bool follows_steps, size_t index)
 {
-    const struct sample *sample = &digest->run->samples.items[index];
+    const struct sample *sample = &digest->info.samples.items[index];
     if (digest->lane_count > 1 && sample->process != NO_ID &&
         sample->process != digest->lanes[digest->slowest_lane].process)
         return NAN;
@@ -128,26 +127,26 @@ static double position_of(const struct digest *digest, bool follows_steps, size_
 
 static struct gauge_axis axis_for(const struct digest *digest, enum gauge gauge)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     size_t among_steps = 0;
-    for (size_t i = 0; has_step_list(digest) && i < run->samples.count; i++)
-        among_steps += run->samples.items[i].reading.values[gauge] != UNKNOWN &&
+    for (size_t i = 0; has_step_list(digest) && i < info->samples.count; i++)
+        among_steps += info->samples.items[i].reading.values[gauge] != UNKNOWN &&
                        !isnan(position_of(digest, true, i));
     return among_steps > 1 ? (struct gauge_axis){true, (double)digest->steps.list.count}
-                           : (struct gauge_axis){false, (double)run->samples.count};
+                           : (struct gauge_axis){false, (double)info->samples.count};
 }
 
 static void write_gauge(struct json *json, const struct digest *digest, struct gauge_look look)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     struct gauge_axis axis = axis_for(digest, look.gauge);
     bool is_load = look.limit == GAUGE_COUNT;
     double unit = is_load ? 10 : 1e6;
     struct spread positions[MOST_GAUGE_POINTS] = {{0}};
     struct spread values[MOST_GAUGE_POINTS] = {{0}};
     struct spread all = {0};
-    for (size_t i = 0; i < run->samples.count; i++) {
-        int64_t value = run->samples.items[i].reading.values[look.gauge];
+    for (size_t i = 0; i < info->samples.count; i++) {
+        int64_t value = info->samples.items[i].reading.values[look.gauge];
         double position = position_of(digest, axis.follows_steps, i);
         if (value == UNKNOWN || isnan(position))
             continue;
@@ -162,7 +161,7 @@ static void write_gauge(struct json *json, const struct digest *digest, struct g
     json_object(json, NULL);
     json_string(json, "name", look.name);
     json_string(json, "unit", is_load ? "%" : " MHz");
-    json_number(json, "limit", is_load ? 100 : gauge_summary_of(run, look.limit).max / unit);
+    json_number(json, "limit", is_load ? 100 : info_gauge(info, look.limit).max / unit);
     json_number(json, "min", all.min);
     json_number(json, "max", all.max);
     json_bool(json, "follows_steps", axis.follows_steps);

@@ -165,8 +165,7 @@ static void write_finding(struct page_data *data, const struct finding_text *fin
     json_array(&data->json, "places");
     for (size_t i = 0; i < places->count; i++) {
         json_object(&data->json, NULL);
-        data_text(data, "text", phrase_place(data->prose, finding->run, places->items[i].place),
-                  2 * LABEL_ROOM);
+        data_text(data, "text", phrase_place(data->prose, &places->items[i].place), 2 * LABEL_ROOM);
         json_string(&data->json, "share", figure_share(places->items[i].share).text);
         json_object_end(&data->json);
     }

@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "analyzer/system.h"
 #include "cli/render/json/results.h"
 
 static void write_interval(struct json *json, struct interval interval)
@@ -38,8 +37,7 @@ static void write_pair_side(struct json *json, const struct comparison *comparis
     } else {
         json_null(json, keys[side].shape);
     }
-    json_site(json, keys[side].site, lead ? lead->digest->run : NULL,
-              lead ? lead->item->site : NO_ID);
+    json_site(json, keys[side].site, lead ? &lead->item->origin.site : NULL);
 }
 
 static void write_pairs(struct json *json, const char *key, const struct comparison *comparison,
@@ -102,7 +100,7 @@ static void write_changes(struct json *json, const struct comparison *comparison
         json_string(json, "subject", change->subject);
         json_string(json, "evidence", change->evidence);
         json_string(json, "fix", change->fix);
-        json_places(json, comparison->sides[change->worse_side].first->run, &change->places);
+        json_places(json, &change->places);
         json_object_end(json);
     }
     json_array_end(json);
@@ -129,9 +127,9 @@ static void write_runs(struct json *json, const char *key, const struct side *si
     for (size_t i = 0; i < side->repeat_count; i++) {
         const struct digest *digest = side->repeats[i].digest;
         json_object(json, NULL);
-        json_string(json, "name", digest->run->name);
-        json_string(json, "format", digest->run->format);
-        json_bool(json, "complete", run_is_complete(digest->run));
+        json_string(json, "name", digest->info.name);
+        json_string(json, "format", digest->info.format);
+        json_bool(json, "complete", info_is_complete(&digest->info));
         json_steps(json, "steps", digest);
         json_rounded(json, "startup_ns", digest->startup.ns);
         json_rounded(json, "before_cuda_ns", digest->startup.before_cuda_ns);

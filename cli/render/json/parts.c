@@ -15,7 +15,7 @@ void json_steps(struct json *json, const char *key, const struct digest *digest)
     json_rounded(json, "mean_ns", digest->profile.means[MEASURE_WALL]);
     json_rounded(json, "gpu_ns", digest->profile.means[MEASURE_BUSY]);
     const struct timing *time = digest->source == SOURCE_BENCHMARK
-                                    ? &digest->run->benchmark.phases[QUERY_LATENCY]
+                                    ? &digest->info.benchmark.phases[QUERY_LATENCY]
                                     : &digest->step_time;
     json_integer(json, "median_ns", time->median);
     json_integer(json, "p95_ns", time->p95);
@@ -34,36 +34,34 @@ void json_steps(struct json *json, const char *key, const struct digest *digest)
     json_object_end(json);
 }
 
-static void write_site_fields(struct json *json, const struct run *run, uint32_t id)
+static void write_site_fields(struct json *json, const struct call_site *site)
 {
-    const struct site *site = id == NO_ID ? NULL : run_site(run, id);
-    json_string(json, "file", site ? run_string(run, site->file) : NULL);
-    json_integer(json, "line", site && site->line ? site->line : UNKNOWN);
-    json_string(json, "function", site ? run_string(run, site->function) : NULL);
+    json_string(json, "file", site->file);
+    json_integer(json, "line", site->line ? site->line : UNKNOWN);
+    json_string(json, "function", site->function);
 }
 
-void json_site(struct json *json, const char *key, const struct run *run, uint32_t site)
+void json_site(struct json *json, const char *key, const struct call_site *site)
 {
-    if (site == NO_ID) {
+    if (!site || !site->file) {
         json_null(json, key);
         return;
     }
     json_object(json, key);
-    write_site_fields(json, run, site);
+    write_site_fields(json, site);
     json_object_end(json);
 }
 
-void json_places(struct json *json, const struct run *run, const struct blamed_places *places)
+void json_places(struct json *json, const struct blamed_places *places)
 {
-    json_site(json, "site", run, places->count ? places->items[0].place.site : NO_ID);
+    json_site(json, "site", places->count ? &places->items[0].place.site : NULL);
     json_array(json, "sites");
     for (size_t i = 0; i < places->count; i++) {
         const struct place *place = &places->items[i].place;
         json_object(json, NULL);
-        write_site_fields(json, run, place->site);
-        json_site(json, "since", run, place->since_site);
-        json_string(json, "range",
-                    place->enclosing == NO_ID ? NULL : run_string(run, place->enclosing));
+        write_site_fields(json, &place->site);
+        json_site(json, "since", &place->since);
+        json_string(json, "range", place->range);
         json_number(json, "share", places->items[i].share);
         json_object_end(json);
     }

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
-#include "analyzer/system.h"
 #include "cli/render/json/results.h"
 #include "common/facts.h"
 
@@ -15,7 +14,7 @@ static void write_timing(struct json *json, const struct timing *timing)
     json_integer(json, "max_ns", timing->max);
 }
 
-static void write_kernel_detail(struct json *json, const struct run *run, const struct item *item)
+static void write_kernel_detail(struct json *json, const struct item *item)
 {
     json_string(json, "label", item->label);
     json_bool(json, "name_is_cut", item->name_is_cut);
@@ -28,8 +27,8 @@ static void write_kernel_detail(struct json *json, const struct run *run, const 
         json_object_end(json);
     }
     json_array_end(json);
-    json_site(json, "site", run, item->site);
-    json_string(json, "range", item->enclosing == NO_ID ? NULL : run_string(run, item->enclosing));
+    json_site(json, "site", &item->origin.site);
+    json_string(json, "range", item->origin.range);
 }
 
 static void write_items(struct json *json, const char *key, const struct digest *digest,
@@ -46,7 +45,7 @@ static void write_items(struct json *json, const char *key, const struct digest 
         json_rounded(json, "step_ns", digest->has_steps ? item->step_ns : NAN);
         json_number(json, "step_calls", digest->has_steps ? item->step_calls : NAN);
         if (kind == WORK_KERNEL)
-            write_kernel_detail(json, digest->run, item);
+            write_kernel_detail(json, item);
         else if (kind != WORK_LAYER && kind != WORK_GRAPH)
             json_integer(json, "bytes", item->bytes);
         json_object_end(json);
@@ -81,7 +80,7 @@ static void write_findings(struct json *json, const struct digest *digest)
         json_string(json, "subject", finding->subject);
         json_string(json, "evidence", finding->evidence);
         json_string(json, "fix", finding->fix);
-        json_places(json, digest->run, &finding->places);
+        json_places(json, &finding->places);
         json_object_end(json);
     }
     json_array_end(json);
@@ -107,14 +106,14 @@ static void write_accounting(struct json *json, const struct digest *digest)
 
 static void write_devices(struct json *json, const struct digest *digest)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     json_array(json, "devices");
     for (size_t i = 0; i < digest->lane_count; i++) {
         const struct lane_summary *lane = &digest->lanes[i];
         json_object(json, NULL);
-        json_integer(json, "pid", run->processes.items[lane->process].pid);
-        json_integer(json, "rank", run->processes.items[lane->process].rank);
-        json_integer(json, "device", run->devices.items[lane->device].number);
+        json_integer(json, "pid", info->processes.items[lane->process].pid);
+        json_integer(json, "rank", info->processes.items[lane->process].rank);
+        json_integer(json, "device", info->devices.items[lane->device].number);
         json_bool(json, "slowest", i == digest->slowest_lane);
         json_integer(json, "steps", lane->step_count ? (int64_t)lane->step_count : UNKNOWN);
         json_rounded(json, "wall_ns", lane->wall_ns);
@@ -125,58 +124,58 @@ static void write_devices(struct json *json, const struct digest *digest)
     json_array_end(json);
 }
 
-static void write_benchmark(struct json *json, const struct run *run)
+static void write_benchmark(struct json *json, const struct run_info *info)
 {
-    if (!(run->holds & HOLDS_BENCHMARK)) {
+    if (!(info->holds & HOLDS_BENCHMARK)) {
         json_null(json, "benchmark");
         return;
     }
     json_object(json, "benchmark");
     json_number(json, "throughput",
-                run->benchmark.throughput > 0 ? run->benchmark.throughput : NAN);
+                info->benchmark.throughput > 0 ? info->benchmark.throughput : NAN);
     for (int phase = 0; phase < QUERY_PHASE_COUNT; phase++) {
         json_object(json, query_phase_name(phase));
-        write_timing(json, &run->benchmark.phases[phase]);
-        json_integer(json, "p99_ns", run->benchmark.phases[phase].p99);
+        write_timing(json, &info->benchmark.phases[phase]);
+        json_integer(json, "p99_ns", info->benchmark.phases[phase].p99);
         json_object_end(json);
     }
     json_object_end(json);
 }
 
-static void write_machine(struct json *json, const struct run *run)
+static void write_machine(struct json *json, const struct run_info *info)
 {
-    if (run->samples.count > 0) {
+    if (info->samples.count > 0) {
         json_object(json, "system");
-        json_integer(json, "samples", (int64_t)run->samples.count);
-        json_number(json, "gpu_load_mean", gauge_summary_of(run, GAUGE_GPU_LOAD).mean / 10);
-        json_number(json, "cpu_load_mean", gauge_summary_of(run, GAUGE_CPU_LOAD).mean / 10);
+        json_integer(json, "samples", (int64_t)info->samples.count);
+        json_number(json, "gpu_load_mean", info_gauge(info, GAUGE_GPU_LOAD).mean / 10);
+        json_number(json, "cpu_load_mean", info_gauge(info, GAUGE_CPU_LOAD).mean / 10);
         json_number(json, "busiest_core_load_mean",
-                    gauge_summary_of(run, GAUGE_CPU_PEAK_LOAD).mean / 10);
+                    info_gauge(info, GAUGE_CPU_PEAK_LOAD).mean / 10);
         json_object_end(json);
     } else {
         json_null(json, "system");
     }
     static const char *const always[] = {FACT_L4T, FACT_POWER_MODE, FACT_GPU_HZ, FACT_EMC_HZ};
     json_object(json, "environment");
-    for (size_t i = 0; i < run->facts.count; i++)
-        json_fact(json, run->facts.items[i].key, run->facts.items[i].key,
-                  run->facts.items[i].value);
+    for (size_t i = 0; i < info->facts.count; i++)
+        json_fact(json, info->facts.items[i].key, info->facts.items[i].key,
+                  info->facts.items[i].value);
     for (size_t i = 0; i < COUNT_OF(always); i++)
-        if (!run_fact(run, always[i]))
+        if (!info_fact(info, always[i]))
             json_null(json, always[i]);
     json_object_end(json);
 }
 
 void json_report(struct json *json, const char *key, const struct digest *digest)
 {
-    const struct run *run = digest->run;
+    const struct run_info *info = &digest->info;
     const struct totals *totals = &digest->tables.totals;
     json_object(json, key);
     json_integer(json, "schema", JSON_SCHEMA);
-    json_string(json, "format", run->format);
-    json_bool(json, "complete", run_is_complete(run));
-    json_integer(json, "dropped_records", run->dropped_records);
-    json_integer(json, "untimed_records", run->untimed_records);
+    json_string(json, "format", info->format);
+    json_bool(json, "complete", info_is_complete(info));
+    json_integer(json, "dropped_records", info->losses.dropped_records);
+    json_integer(json, "untimed_records", info->losses.untimed_records);
     json_object(json, "totals");
     json_integer(json, "kernel_launches", totals->kernel_launches);
     json_integer(json, "kernel_ns", totals->kernel_ns);
@@ -198,7 +197,7 @@ void json_report(struct json *json, const char *key, const struct digest *digest
     write_items(json, "migrations", digest, WORK_MIGRATION);
     write_named_timings(json, "calls", &digest->tables.apis, false);
     write_named_timings(json, "ranges", &digest->tables.ranges, true);
-    write_benchmark(json, run);
-    write_machine(json, run);
+    write_benchmark(json, info);
+    write_machine(json, info);
     json_object_end(json);
 }

@@ -14,8 +14,8 @@ void json_diff(struct json *json, const char *key, const struct comparison *comp
 
 /* Parts that both results have. */
 void json_steps(struct json *json, const char *key, const struct digest *digest);
-void json_site(struct json *json, const char *key, const struct run *run, uint32_t site);
-void json_places(struct json *json, const struct run *run, const struct blamed_places *places);
+void json_site(struct json *json, const char *key, const struct call_site *site);
+void json_places(struct json *json, const struct blamed_places *places);
 void json_shape(struct json *json, const struct launch_shape *shape);
 void json_sentences(struct json *json, const char *key, const sentences *list);
 /* Clocks and counts are numbers; every other fact is a string. */

@@ -53,8 +53,7 @@ static void add_cause(struct document *document, struct table *table,
         bool is_major =
             fabs((double)cause->delta_ns) >= 0.1 * fabs(comparison_delta_ns(comparison));
         bool has_detail = cause->changed && (all || is_major || table->rows.count == 0);
-        row.notes[0] =
-            has_detail ? phrase_origin(&document->prose, lead->digest->run, lead->item) : NULL;
+        row.notes[0] = has_detail ? phrase_place(&document->prose, &lead->item->origin) : NULL;
         row.notes[1] = pair->reason;
         row.notes[2] = has_detail ? pair->detail : NULL;
     }

@@ -57,8 +57,8 @@ static void print_times(struct document *document, const struct comparison *comp
          phase++)
         if (phase != QUERY_COMPUTE)
             add_times(document, &table, say(&document->prose, "mean %s", query_phase_name(phase)),
-                      known_or_nan(a->run->benchmark.phases[phase].mean),
-                      known_or_nan(b->run->benchmark.phases[phase].mean));
+                      known_or_nan(a->info.benchmark.phases[phase].mean),
+                      known_or_nan(b->info.benchmark.phases[phase].mean));
     /* Imports vary by seconds with the disk cache, so only a doubling of them is news. */
     double imports[] = {a->startup.before_cuda_ns, b->startup.before_cuda_ns};
     if (imports[SIDE_B] > fmax(2 * imports[SIDE_A], 1e9))
@@ -115,7 +115,7 @@ static void print_changes(struct document *document, const struct comparison *co
         text_finding(document,
                      (struct finding_text){change->rule, cost_of(prose, comparison, change),
                                            evidence, needs_fix ? change->fix : NULL,
-                                           comparison->sides[change->worse_side].first->run,
+
                                            &change->places});
     }
 }
@@ -136,7 +136,7 @@ static void print_differences(struct document *document, const struct comparison
                           .style = difference->suspect ? STYLE_WARNING : STYLE_PLAIN};
         for (int side = 0; side < SIDE_COUNT; side++)
             row.cells[1 + side] =
-                !difference->values[side] && !comparison->sides[side].first->run->id
+                !difference->values[side] && !comparison->sides[side].first->info.is_native
                     ? "not recorded"
                     : phrase_fact(prose, difference->key, difference->values[side]);
         table_add(document, &table, row);

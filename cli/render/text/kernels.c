@@ -93,7 +93,7 @@ static void print_item(struct document *document, const char *lead, struct membe
     const struct item *item = member.item;
     document_entry(document, lead, STYLE_PLAIN,
                    item->kind == WORK_KERNEL ? item->identity.demangled : item->label);
-    const char *origin = phrase_origin(&document->prose, member.digest->run, item);
+    const char *origin = phrase_place(&document->prose, &item->origin);
     if (*origin)
         document_detail(document, strlen(lead), STYLE_PLAIN,
                         say(&document->prose, "Launched %s.", origin));

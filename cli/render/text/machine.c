@@ -1,5 +1,4 @@
 /* A report's samples and facts. */
-#include "analyzer/system.h"
 #include "cli/render/text/results.h"
 #include "common/facts.h"
 #include "common/text.h"
@@ -16,7 +15,7 @@ static struct figure figure_temperature(double thousandths)
     return figure;
 }
 
-static void print_gauges(struct document *document, const struct run *run)
+static void print_gauges(struct document *document, const struct run_info *info)
 {
     static const struct {
         enum gauge gauge;
@@ -35,7 +34,7 @@ static void print_gauges(struct document *document, const struct run *run)
     struct table table = {.topic = TOPIC_GAUGES,
                           .columns = {{"", true}, {"mean", false}, {"min", false}, {"max", false}}};
     for (size_t i = 0; i < COUNT_OF(gauges); i++) {
-        struct gauge_summary summary = gauge_summary_of(run, gauges[i].gauge);
+        struct gauge_summary summary = info_gauge(info, gauges[i].gauge);
         if (summary.count > 0)
             table_add(document, &table,
                       (struct row){.cells = {gauges[i].name,
@@ -45,18 +44,18 @@ static void print_gauges(struct document *document, const struct run *run)
     }
     if (table.rows.count > 0)
         document_section(document, say(&document->prose, "The machine, over %s sample%s",
-                                       figure_count((double)run->samples.count).text,
-                                       plural((double)run->samples.count)));
+                                       figure_count((double)info->samples.count).text,
+                                       plural((double)info->samples.count)));
     table_print(document, &table);
 }
 
-void text_machine(struct document *document, const struct run *run, bool all)
+void text_machine(struct document *document, const struct run_info *info, bool all)
 {
-    if (all || !run->id)
-        print_gauges(document, run);
+    if (all || !info->is_native)
+        print_gauges(document, info);
     struct table table = {.topic = TOPIC_FACTS, .columns = {{"fact", true}, {"value", true}}};
-    for (size_t i = 0; i < run->facts.count; i++) {
-        const struct fact *fact = &run->facts.items[i];
+    for (size_t i = 0; i < info->facts.count; i++) {
+        const struct fact *fact = &info->facts.items[i];
         if (all || text_starts_with(fact->key, FACT_PREFIX_NOT_CHECKED))
             table_add(document, &table,
                       (struct row){.cells = {fact->key, phrase_fact(&document->prose, fact->key,

@@ -32,8 +32,7 @@ void text_finding(struct document *document, struct finding_text finding)
     enum { INDENT = 4 };
     struct prose *prose = &document->prose;
     const struct blamed_places *places = finding.places;
-    const char *place =
-        places->count ? phrase_place(prose, finding.run, places->items[0].place) : "";
+    const char *place = places->count ? phrase_place(prose, &places->items[0].place) : "";
     document_entry(document, "  ", STYLE_STRONG,
                    say(prose, "%s%s%s%s%s", finding.rule, *place ? " " : "", place,
                        *finding.cost ? ": " : "", finding.cost));
@@ -41,7 +40,7 @@ void text_finding(struct document *document, struct finding_text finding)
     for (size_t i = 1; i < places->count; i++)
         document_detail(document, INDENT, STYLE_PLAIN,
                         say(prose, "Also %s (%s of it).",
-                            phrase_place(prose, finding.run, places->items[i].place),
+                            phrase_place(prose, &places->items[i].place),
                             figure_share(places->items[i].share).text));
     if (finding.fix)
         document_detail(document, INDENT, STYLE_PLAIN, say(prose, "Fix: %s", finding.fix));

@@ -64,7 +64,7 @@ static void print_shares(struct document *document, const struct digest *digest,
             row.cells[SHARE_CALLS] = share->item->kind == WORK_LAYER
                                          ? NULL
                                          : cell_of(document, figure_count(share->item->step_calls));
-            row.notes[0] = phrase_origin(&document->prose, digest->run, share->item);
+            row.notes[0] = phrase_place(&document->prose, &share->item->origin);
         }
         add_share(document, &table, share->ns, whole, row);
     }
@@ -134,7 +134,7 @@ static void print_findings(struct document *document, const struct digest *diges
         const struct finding *finding = &digest->findings.items[i];
         text_finding(document, (struct finding_text){
                                    finding->rule->name, cost_of(&document->prose, digest, finding),
-                                   finding->evidence, finding->fix, digest->run, &finding->places});
+                                   finding->evidence, finding->fix, &finding->places});
     }
 }
 
@@ -153,5 +153,5 @@ void text_report(struct document *document, const struct digest *digest,
     print_findings(document, digest);
     text_list(document, "Notes", digest->notes.items, digest->notes.count);
     text_totals(document, digest, options);
-    text_machine(document, digest->run, options->all || digest->source == SOURCE_NONE);
+    text_machine(document, &digest->info, options->all || digest->source == SOURCE_NONE);
 }

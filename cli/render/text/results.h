@@ -15,7 +15,7 @@ void text_diff(struct document *document, const struct comparison *comparison,
 /* Sections of those. */
 void text_totals(struct document *document, const struct digest *digest,
                  const struct view_options *options);
-void text_machine(struct document *document, const struct run *run, bool all);
+void text_machine(struct document *document, const struct run_info *info, bool all);
 void text_causes(struct document *document, const struct comparison *comparison,
                  const struct view_options *options);
 void text_report_kernels(struct document *document, const struct digest *digest,
@@ -30,7 +30,6 @@ enum { SHARE_TIME, SHARE_PERCENT, SHARE_LABEL, SHARE_CALLS };
 /* Parts that several sections have. `fix` may be NULL. */
 struct finding_text {
     const char *rule, *cost, *evidence, *fix;
-    const struct run *run;
     const struct blamed_places *places;
 };
 

@@ -107,8 +107,8 @@ void text_totals(struct document *document, const struct digest *digest,
     };
     bool is_first = digest->source != SOURCE_BENCHMARK;
     struct totals_table totals = start_table(document, TOPIC_PHASES, "phase of a query", options);
-    if (digest->run->holds & HOLDS_BENCHMARK)
-        add_phases(&totals, &digest->run->benchmark);
+    if (digest->info.holds & HOLDS_BENCHMARK)
+        add_phases(&totals, &digest->info.benchmark);
     finish_table(&totals, &is_first);
     for (size_t i = 0; i < COUNT_OF(item_tables); i++) {
         totals = start_table(document, TOPIC_NONE, item_tables[i].subject, options);

@@ -19,12 +19,6 @@ static const struct finding *expect(const struct digest *digest, const char *rul
     return finding;
 }
 
-static uint32_t line_of(const struct digest *digest, uint32_t site)
-{
-    assert_ok(site != NO_ID);
-    return run_site(digest->run, site)->line;
-}
-
 static void idle_time_goes_to_the_call_that_the_launcher_was_in(void **state)
 {
     (void)state;
@@ -95,7 +89,7 @@ static void reading_back_a_scalar_is_a_stall_at_its_line(void **state)
     const struct digest *digest = sim_analyse(&sim);
     const struct finding *stall = expect(digest, "sync-stall");
     assert_near(stall->cost_ns, 8 * 50 * US, 0);
-    assert_int_equal(line_of(digest, stall->places.items[0].place.site), 13);
+    assert_int_equal(stall->places.items[0].place.site.line, 13);
     assert_null(find_finding(digest, "pageable-copy"));
     assert_null(find_finding(digest, "small-copies"));
 }
@@ -171,8 +165,8 @@ static void host_time_is_placed_between_two_lines(void **state)
     }
     const struct digest *digest = sim_analyse(&sim);
     struct place place = expect(digest, "host-bound")->places.items[0].place;
-    assert_int_equal(line_of(digest, place.since_site), 22);
-    assert_int_equal(line_of(digest, place.site), 21);
+    assert_int_equal(place.since.line, 22);
+    assert_int_equal(place.site.line, 21);
 }
 
 static void waiting_for_a_camera_is_no_finding(void **state)
