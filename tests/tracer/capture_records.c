@@ -67,8 +67,11 @@ static void flush(void)
 
 __attribute__((visibility("default"))) int InitializeInjection(void)
 {
-    struct capture_options options = {getenv(VARIABLE_CUPTI), DRIVER_VERSION,
-                                      getenv(VARIABLE_GRAPHS), request, complete};
+    struct capture_options options = {.library = getenv(VARIABLE_CUPTI),
+                                      .driver_version = DRIVER_VERSION,
+                                      .whole_graphs = getenv(VARIABLE_GRAPHS),
+                                      .request = request,
+                                      .complete = complete};
     struct error err;
     if (!capture_attach(&options, &err) || !capture_begin(&err))
         fprintf(stderr, "%s\n", err.message);
