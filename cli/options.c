@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "analyzer/identity/counters.h"
 #include "cli/notice.h"
 #include "common/text.h"
 
@@ -40,6 +41,8 @@ bool load_argument(const char *path, unsigned run_number, struct run_set *runs, 
     size_t first = runs->count;
     bool ok = load_runs(path, &options, runs, err);
     notice_progress_end();
+    for (size_t i = first; ok && i < runs->count; i++)
+        ok = counters_attach(runs->items[i], err);
     for (size_t i = first; ok && i < runs->count; i++)
         for (size_t warning = 0; warning < runs->items[i]->warnings.count; warning++)
             notice("%s: %s", runs->items[i]->name, runs->items[i]->warnings.items[warning]);

@@ -77,6 +77,16 @@ static void list_types(const struct term *typed_by, struct identity_traits *trai
     traits->types = types.hash;
 }
 
+static void add_unscoped(struct phrase *phrase, const struct term *term)
+{
+    const struct term *owner = term_owner(term);
+    for (; term != owner; term = term->scope)
+        phrase_join(phrase, " ", term->word);
+    phrase_join(phrase, " ", owner->word);
+    for (const struct term *argument = owner->arguments; argument; argument = argument->next)
+        add_unscoped(phrase, argument);
+}
+
 static const struct identity_traits *keep_traits(const struct reading *reading,
                                                  const char *spelling, bool cut,
                                                  struct arena *arena, struct error *err)
@@ -85,7 +95,11 @@ static const struct identity_traits *keep_traits(const struct reading *reading,
     const char *tuning = traits ? keep(&reading->tuning, arena, err) : NULL;
     if (!tuning)
         return NULL;
+    struct phrase unscoped = {0};
+    add_unscoped(&unscoped, reading->kernel);
     *traits = (struct identity_traits){
+        .function = hash_of(term_owner(reading->kernel)->word),
+        .unscoped = unscoped.hash,
         .spelling = hash_of(spelling),
         .operation = reading->operation.hash,
         .sense = reading->sense.hash,

@@ -237,6 +237,8 @@ static bool add_part(struct part *leader, const struct part *part, struct error 
         ok = add_process(leader, part, err);
     else if (part->role == ROLE_SUPPLEMENT)
         ok = add_supplement(leader, part, err);
+    else if (part->role == ROLE_COUNTERS)
+        ok = merge_counters(run, part->run, err) && add_format(run, part->run->format, err);
     else
         ok = warn_of_conflict(run, part, err) && add_samples(run, part, err) &&
              add_format(run, part->run->format, err);
@@ -255,6 +257,11 @@ static bool name_run(const struct folder *folder, const struct part *leader, str
     return run->name != NULL;
 }
 
+static bool is_shared(const struct part *part)
+{
+    return part->role == ROLE_MACHINE || part->role == ROLE_COUNTERS;
+}
+
 /* Merges the leader's followers into its run, which then passes to the set. */
 static bool build_run(struct folder *folder, struct part *leader, struct run_set *runs,
                       struct error *err)
@@ -262,11 +269,11 @@ static bool build_run(struct folder *folder, struct part *leader, struct run_set
     if (!name_run(folder, leader, err))
         return false;
     for (struct part *part = leader + 1; part < folder->parts.items + folder->parts.count; part++) {
-        if (part->leader != leader && part->role != ROLE_MACHINE)
+        if (part->leader != leader && !is_shared(part))
             continue;
         if (!add_part(leader, part, err))
             return false;
-        if (part->role != ROLE_MACHINE) {
+        if (!is_shared(part)) {
             run_free(part->run);
             part->run = NULL;
         }
@@ -284,7 +291,7 @@ static bool drop_unrelated(struct folder *folder, struct error *err)
     for (struct part *part = first + 1; part < first + folder->parts.count; part++) {
         if (part->role == ROLE_LEADER && !part_repeats(first, part))
             part->leader = NULL;
-        if (part->role == ROLE_MACHINE || (part->leader && part->leader->leader))
+        if (is_shared(part) || (part->leader && part->leader->leader))
             continue;
         const char *reason =
             arena_printf(&folder->arena, err, "it is of another run than %s", first->file);
@@ -309,6 +316,8 @@ static bool build_runs(struct folder *folder, struct run_set *runs, struct error
     parts_arrange(parts, folder->parts.count);
     if (parts[0].contents == CONTENT_BIT(CONTENT_SIZES))
         return FAIL(err, "%s has the sizes of copies, but no file has their times", parts[0].file);
+    if (!parts[0].contents && parts[0].run->kernels.imported.count > 0)
+        return FAIL(err, "%s has kernels' counters, but no file has their times", parts[0].file);
     parts[0].leader = &parts[0]; /* even where the machine's state is all there is */
     if (!drop_unrelated(folder, err))
         return false;

@@ -197,6 +197,19 @@ bool merge_processes(struct run *into, const struct run *from, struct error *err
     return ok;
 }
 
+bool merge_counters(struct run *into, const struct run *from, struct error *err)
+{
+    struct translation to = {.into = into, .from = from};
+    bool ok = translate_names(&to, err);
+    for (size_t i = 0; ok && i < from->kernels.imported.count; i++) {
+        struct kernel_counters counters = from->kernels.imported.items[i];
+        counters.work = to.works[counters.work];
+        ok = ARRAY_PUSH(&into->kernels.imported, err, counters);
+    }
+    arena_free(&to.arena);
+    return ok;
+}
+
 static bool copy_rows(summary_rows *into, const summary_rows *from, const uint32_t *subjects,
                       struct error *err)
 {

@@ -13,5 +13,7 @@ MUST_CHECK bool merge_supplement(struct part *leader, const struct part *part, u
 
 /* Adds the facts that `into` lacks, and the warnings under the part's file name. */
 MUST_CHECK bool merge_notes(struct run *into, const struct part *part, struct error *err);
+/* Takes only the counters of Nsight Compute or nvprof: they time kernels under other conditions. */
+MUST_CHECK bool merge_counters(struct run *into, const struct run *from, struct error *err);
 
 #endif

@@ -86,9 +86,12 @@ static unsigned fullness(const struct part *part)
     const struct run *run = part->run;
     if (run->id)
         return UINT32_MAX;
+    unsigned timed =
+        CONTENT_BIT(CONTENT_KERNELS) | CONTENT_BIT(CONTENT_LAYERS) | CONTENT_BIT(CONTENT_BENCHMARK);
     const bool traits[] = {
         run->ops.count > 0,
         run->ops.count > 0 && run->calls.count > 0,
+        !run->summary.is_replayed && (part->contents & timed),
         part->amounts[CONTENT_KERNELS].count > 0,
         /* nsys cuts long names in its text, and keeps them whole in its CSV. */
         !part->has_cut_names,
@@ -248,7 +251,12 @@ void parts_arrange(struct part *parts, size_t count)
     array_sort(parts, count, sizeof *parts, compare_parts);
     put_longer_copies_first(parts, count);
     for (struct part *part = parts; part < parts + count; part++) {
-        if (!part->contents && !part->run->id)
+        const struct run *run = part->run;
+        if (part > parts &&
+            (run->summary.is_replayed ? !parts->run->summary.is_replayed
+                                      : !part->contents && run->kernels.imported.count > 0))
+            part->role = ROLE_COUNTERS;
+        else if (!part->contents && !part->run->id)
             part->role = ROLE_MACHINE;
         else if ((part->leader = find_job(parts, part)) != NULL)
             part->role = ROLE_PROCESS;

@@ -22,6 +22,7 @@ enum role {
     ROLE_LEADER,     /* the fullest account of a run; the others are merged into it */
     ROLE_PROCESS,    /* another process of the leader's run */
     ROLE_SUPPLEMENT, /* another account of it, which gives only what the leader lacks */
+    ROLE_COUNTERS,   /* of some of its kernels, measured in another run; they go to every run */
     ROLE_MACHINE,    /* facts and samples, which go to every run */
 };
 
@@ -39,7 +40,7 @@ struct part {
     } amounts[CONTENT_BENCHMARK + 1];
     int64_t first, last; /* the GPU work on the wall clock, or UNKNOWN */
     enum role role;
-    struct part *leader; /* itself for a leader; NULL for the machine's state */
+    struct part *leader; /* itself for a leader; NULL for what goes to every run */
 };
 
 /* Fills in what follows from the run and the file's name. */

@@ -50,11 +50,9 @@ static inline const char *provider_name(enum provider provider)
 struct summary_row {
     uint32_t subject; /* a work, an API or a range's name, by the array that the row is in */
     bool name_is_cut; /* rows whose cut names collide stay separate */
-    bool has_metrics;
     uint8_t provider; /* enum provider */
     int64_t bytes;    /* over all the copies or memsets of the row; else UNKNOWN */
     struct timing timing;
-    struct kernel_metrics metrics; /* registers, grid and block are in the work's shape */
 };
 
 typedef ARRAY(struct summary_row) summary_rows;

@@ -10,6 +10,7 @@ import pytest
 
 BLUR = "void blur<float, (int)3>(const T1 *, T1 *, int)"
 KERNELS = {"kernel_launches": 1248, "kernel_ns": 10000000}
+REPLAYED = {"kernel_launches": 3, "kernel_ns": 1370000, "memcpy_count": None}
 TRACED = {"kernel_launches": 2, "kernel_ns": 66000, "memcpy_count": 2, "memcpy_bytes": 1049016}
 
 # For each fixture, part of its report, worked out from the file and not by cudelta.
@@ -31,6 +32,15 @@ FIXTURES = {
     "torch-table/key-averages.txt": {"totals": {"kernel_ns": 8000000, "memcpy_count": 40}},
     "trtexec-log/trt7.log": {"steps": {"gpu_ns": 20000000}, "totals": {"kernel_ns": None}},
     "trtexec-log/trt10.log": {"steps": {"gpu_ns": 2000000}, "environment": {"gpu": "Orin"}},
+    "counters/details.txt": {"totals": REPLAYED},
+    "counters/details-2021.txt": {"totals": REPLAYED},
+    "counters/details.csv": {"totals": REPLAYED},
+    "counters/summary.txt": {"totals": REPLAYED},
+    "counters/raw.csv": {"totals": REPLAYED, "environment": {"gpu": "Orin"}},
+    "nvidia-smi/two-gpus.csv": {
+        "system": {"samples": 3, "gpu_load_mean": 60},
+        "environment": {"gpu": "NVIDIA A10", "driver": "550.54.14"},
+    },
     "tegrastats/releases.log": {"system": {"samples": 5, "gpu_load_mean": 60}},
     "jetson-state/clocks.txt": {"environment": {"power_mode": "MODE_15W_4CORE"}},
     "jetson-state/release.txt": {"environment": {"l4t": "35.4.1"}},

@@ -28,6 +28,10 @@
     X(GRID, "grid")                                                                                \
     X(BLOCK, "block")                                                                              \
     X(CALL_STACK, "Call stack")                                                                    \
+    X(SIZES, "Input Dims")                                                                         \
+    X(OLD_SIZES, "Input dims")                                                                     \
+    X(STRIDES, "Input Strides")                                                                    \
+    X(TYPES, "Input type")                                                                         \
     X(DEVICES, "deviceProperties")                                                                 \
     X(ID, "id")                                                                                    \
     X(MEMORY, "totalGlobalMem")                                                                    \
@@ -62,6 +66,7 @@ struct record {
     text_buffer name, call_stack;
     struct launch_shape shape;
     size_t axis;
+    struct kineto_inputs inputs;
 };
 
 static bool keep_text(text_buffer *buffer, const char *text, size_t length, struct error *err)
@@ -81,6 +86,7 @@ static bool begin_record(struct record *state, struct error *err)
     state->category = CATEGORY_IGNORED;
     state->is_span = false;
     state->shape = (struct launch_shape){0};
+    kineto_inputs_clear(&state->inputs);
     return keep_text(&state->name, "", 0, err) && keep_text(&state->call_stack, "", 0, err);
 }
 
@@ -121,12 +127,17 @@ static bool read_field(struct record *state, const struct json_value *value, str
     return true;
 }
 
-/* `level` is 1 for an argument, and 2 for an item of one. */
+/* `level` is 1 for an argument, 2 for an item of one, and so on. */
 static bool read_argument(struct record *state, const struct json_value *value, size_t level,
                           struct error *err)
 {
     enum key key = value->keys[value->depth + 1 - level];
-    if (key == KEY_GRID || key == KEY_BLOCK) {
+    if (key == KEY_SIZES || key == KEY_OLD_SIZES || key == KEY_STRIDES) {
+        kineto_vectors_add(key == KEY_STRIDES ? &state->inputs.strides : &state->inputs.sizes,
+                           value, level - 1);
+    } else if (key == KEY_TYPES && level == 2 && value->type == JSON_STRING) {
+        kineto_inputs_add_type(&state->inputs, value);
+    } else if ((key == KEY_GRID || key == KEY_BLOCK) && level <= 2) {
         uint32_t *sizes = key == KEY_GRID ? state->shape.grid : state->shape.block;
         if (level == 1)
             state->axis = 0;
@@ -160,6 +171,7 @@ static bool end_event(struct record *state, struct error *err)
         .external_id = numbers[is_old ? KEY_OLD_EXTERNAL_ID : KEY_EXTERNAL_ID],
         .bytes = numbers[KEY_BYTES] >= 0 ? numbers[KEY_BYTES] : UNKNOWN,
         .shape = state->shape,
+        .inputs = &state->inputs,
     };
     event.shape.registers = events_count32(numbers[KEY_REGISTERS]);
     event.shape.shared_bytes = events_count32(numbers[KEY_SHARED]);
@@ -197,7 +209,7 @@ static bool visit_record(struct record *state, const struct json_value *value, s
     if (level == 1)
         return read_field(state, value, err);
     if (level > 1)
-        return level > 3 || value->keys[value->depth + 1 - level] != KEY_ARGUMENTS ||
+        return value->keys[value->depth + 1 - level] != KEY_ARGUMENTS ||
                read_argument(state, value, level - 1, err);
     if (value->type == JSON_OPEN)
         return begin_record(state, err);

@@ -3,7 +3,7 @@
 #ifndef PARSER_FORMATS_JSON_KINETO_H
 #define PARSER_FORMATS_JSON_KINETO_H
 
-#include "parser/model/run.h"
+#include "parser/formats/json/reader.h"
 
 enum kineto_category {
     CATEGORY_IGNORED,
@@ -19,6 +19,28 @@ enum kineto_category {
     CATEGORY_COUNTERS,
 };
 
+enum { KINETO_ARGUMENT_LIMIT = 48 };
+
+/* The sizes or the strides of one tensor. */
+struct kineto_vector {
+    size_t position; /* of its argument */
+    size_t length;   /* one past the limit where there are more */
+    int64_t numbers[OPERAND_MAX_RANK];
+};
+
+struct kineto_vectors {
+    struct kineto_vector items[KINETO_ARGUMENT_LIMIT];
+    size_t count, arguments;
+    bool is_open;
+};
+
+/* An operator's "Input Dims", "Input Strides" and "Input type". */
+struct kineto_inputs {
+    struct kineto_vectors sizes, strides;
+    const char *types[KINETO_ARGUMENT_LIMIT]; /* NULL for what is no tensor of a known type */
+    size_t type_count;
+};
+
 /* Numbers are UNKNOWN where the event lacks them. */
 struct kineto_event {
     enum kineto_category category;
@@ -32,6 +54,7 @@ struct kineto_event {
     int64_t external_id; /* ties a call to its operator */
     int64_t bytes;
     struct launch_shape shape;
+    const struct kineto_inputs *inputs;
 };
 
 /* A stretch of a thread's time in one Python function or nn.Module. */
@@ -42,11 +65,13 @@ struct python_frame {
     uint32_t order;    /* of arrival, which nests the frames of one call_stack */
 };
 
-/* What an operator or a call says of its thread. */
+/* What an operator or a call says of its thread and its operands. */
 struct external_link {
     int64_t start, end;
     uint32_t id;
     uint32_t thread;
+    uint32_t operands;    /* of an operator: a list, or NO_ID */
+    uint32_t correlation; /* of a call */
 };
 
 /* A trace holds one process, the run's first. */
@@ -72,5 +97,15 @@ MUST_CHECK bool kineto_add_frames(struct kineto *kineto, const char *frames, boo
                                   struct python_frame span, struct error *err);
 /* Gives each call the stack of the frames around it. */
 MUST_CHECK bool kineto_mark_stacks(struct kineto *kineto, struct error *err);
+
+void kineto_inputs_clear(struct kineto_inputs *inputs);
+void kineto_inputs_add_type(struct kineto_inputs *inputs, const struct json_value *value);
+/* `level` is 0 for the outer brackets, 1 for an argument's, and so on. */
+void kineto_vectors_add(struct kineto_vectors *vectors, const struct json_value *value,
+                        size_t level);
+/* Gives NO_ID where there is no tensor. */
+MUST_CHECK bool kineto_intern_operands(struct run *run, uint32_t operator_name,
+                                       const struct kineto_inputs *inputs, uint32_t *id,
+                                       struct error *err);
 
 #endif

@@ -12,34 +12,35 @@ static int compare_links(const void *left, const void *right)
 }
 
 /*
+ * The operator that a call names, if the call lies inside it: where there is none, the external ID
+ * repeats the correlation ID and can name any.
+ */
+static const struct external_link *operator_of(const struct kineto *kineto,
+                                               const struct external_link *call)
+{
+    const struct external_link *found =
+        bsearch(call, kineto->operator_links.items, kineto->operator_links.count, sizeof *call,
+                compare_links);
+    return found && found->start <= call->start && call->end <= found->end ? found : NULL;
+}
+
+/*
  * Some releases give operators the system's number for a thread and calls pthread's. A thread that
- * has only calls is the one whose operator they name, if they lie inside that operator: where there
- * is none, the external ID repeats the correlation ID and can name any.
+ * has only calls is that of the operators that they name.
  */
 static bool join_threads(struct kineto *kineto, struct error *err)
 {
     struct run *run = kineto->run;
-    struct external_link *operators = kineto->operator_links.items;
-    size_t count = kineto->operator_links.count;
-    if (count == 0)
-        return true;
     /* A thread's true ID plus one; 0 while it is not known. */
     uint32_t *joined = array_new(interner_count(&run->threads), sizeof *joined, err);
     if (!joined)
         return false;
-    for (size_t i = 0; i < count; i++)
-        joined[operators[i].thread] = operators[i].thread + 1;
-    bool is_sorted = false;
+    for (size_t i = 0; i < kineto->operator_links.count; i++)
+        joined[kineto->operator_links.items[i].thread] = kineto->operator_links.items[i].thread + 1;
     for (size_t i = 0; i < kineto->call_links.count; i++) {
         const struct external_link *call = &kineto->call_links.items[i];
-        if (joined[call->thread])
-            continue;
-        if (!is_sorted)
-            array_sort(operators, count, sizeof *operators, compare_links);
-        is_sorted = true;
-        const struct external_link *found =
-            bsearch(call, operators, count, sizeof *operators, compare_links);
-        if (found && found->start <= call->start && call->end <= found->end)
+        const struct external_link *found = joined[call->thread] ? NULL : operator_of(kineto, call);
+        if (found)
             joined[call->thread] = found->thread + 1;
     }
     for (size_t call = 0; call < run->calls.count; call++)
@@ -47,6 +48,29 @@ static bool join_threads(struct kineto *kineto, struct error *err)
             run->calls.thread[call] = joined[run->calls.thread[call]] - 1;
     free(joined);
     return true;
+}
+
+static bool mark_operands(struct kineto *kineto, struct error *err)
+{
+    struct kernel_details *details = &kineto->run->kernels;
+    for (size_t i = 0; interner_count(&details->operand_lists) && i < kineto->call_links.count;
+         i++) {
+        const struct external_link *call = &kineto->call_links.items[i];
+        const struct external_link *found = operator_of(kineto, call);
+        if (found && found->operands != NO_ID &&
+            !ARRAY_PUSH(&details->operand_marks, err,
+                        (struct operand_mark){0, call->correlation, found->operands}))
+            return false;
+    }
+    return true;
+}
+
+static bool link_operators(struct kineto *kineto, struct error *err)
+{
+    array_sort(kineto->operator_links.items, kineto->operator_links.count,
+               sizeof(struct external_link), compare_links);
+    return kineto->operator_links.count == 0 ||
+           (join_threads(kineto, err) && mark_operands(kineto, err));
 }
 
 /* The file lists every GPU of the machine. Keeps those that ran work, or else the first. */
@@ -113,7 +137,7 @@ bool kineto_conclude(struct kineto *kineto, struct error *err)
                   "it joins the traces of several processes, whose GPU work cannot be told apart; "
                   "give the folder of originals instead"))
         return false;
-    return describe_capture(kineto, err) && join_threads(kineto, err) &&
+    return describe_capture(kineto, err) && link_operators(kineto, err) &&
            kineto_mark_stacks(kineto, err) && drop_idle_devices(run, err) &&
            events_infer_allocations(run, err) && (!run->cut_short || mark_lost_tail(run, err));
 }

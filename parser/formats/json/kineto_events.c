@@ -123,6 +123,7 @@ static bool add_range(struct kineto *kineto, const struct kineto_event *event,
                           .kind = kind_of_range(event)};
     struct python_frame span = {.start = event->start, .end = event->end, .thread = link.thread};
     return events_intern_name(run, event->name, event->name_length, &range.name, err) &&
+           kineto_intern_operands(run, range.name, event->inputs, &link.operands, err) &&
            ARRAY_PUSH(&run->ranges, err, range) && ARRAY_PUSH(&kineto->operator_links, err, link) &&
            kineto_add_frames(kineto, event->call_stack, true, span, err);
 }
@@ -130,7 +131,12 @@ static bool add_range(struct kineto *kineto, const struct kineto_event *event,
 static bool add_host_event(struct kineto *kineto, const struct kineto_event *event,
                            struct error *err)
 {
-    struct external_link link = {event->start, event->end, (uint32_t)event->external_id, 0};
+    struct external_link link = {event->start,
+                                 event->end,
+                                 (uint32_t)event->external_id,
+                                 0,
+                                 NO_ID,
+                                 (uint32_t)event->correlation};
     if (!run_intern_thread(kineto->run, (struct thread){0, (uint32_t)event->tid}, &link.thread,
                            err))
         return false;

@@ -93,12 +93,19 @@ bool work_read_shape(const struct table *table, struct launch_shape *shape, stru
            narrow((fixed > 0 ? fixed : 0) + (dynamic > 0 ? dynamic : 0), &shape->shared_bytes, err);
 }
 
-bool name_is_cut(const char *name)
+bool name_has_ellipsis(const char *name)
 {
     static const char *const marks[] = {"…", "...", "?", "\ufffd"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (text_ends_with(name, marks[i]))
             return true;
+    return false;
+}
+
+bool name_is_cut(const char *name)
+{
+    if (name_has_ellipsis(name))
+        return true;
     ptrdiff_t depth = 0;
     for (const char *at = name; *at; at++)
         depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');

@@ -8,6 +8,7 @@
 bool name_is_cuda_call(const char *name);
 /* "[CUDA memcpy HtoD]", "[CUDA memset]" and their like. */
 bool name_is_memory_work(const char *name);
+bool name_has_ellipsis(const char *name);
 /* By its ellipsis, or by its open brackets, since a terminal cuts a line with no mark. */
 bool name_is_cut(const char *name);
 

@@ -18,6 +18,7 @@ struct lines {
     bool is_drained;
     bool follows_return;
     size_t number;
+    size_t widest, widest_count;
 
     char_array raw;
     struct slot {
@@ -89,6 +90,16 @@ static bool read_raw_line(struct lines *lines, bool *is_ended, struct error *err
     return true;
 }
 
+static size_t width_of(const char *text, size_t size)
+{
+    while (size > 0 && text[size - 1] == ' ')
+        size--;
+    size_t width = 0;
+    for (size_t i = 0; i < size; i++)
+        width += (text[i] & 0xc0) != 0x80;
+    return width;
+}
+
 static bool fill_ring(struct lines *lines, struct error *err)
 {
     while (lines->filled < lines->taken + LINES_AHEAD) {
@@ -104,7 +115,12 @@ static bool fill_ring(struct lines *lines, struct error *err)
             return false;
         lines->raw.items[lines->raw.count] = '\0';
         const char *text = clean_line(lines->raw.items, lines->raw.count, slot->text.items);
-        slot->line = (struct line){text, lines->number, is_ended};
+        size_t width = width_of(lines->raw.items, lines->raw.count);
+        slot->line = (struct line){text, lines->number, is_ended, .width = width,
+                                   .leading_tabs = strspn(lines->raw.items, "\t")};
+        lines->widest_count =
+            width > lines->widest ? 1 : lines->widest_count + (width == lines->widest);
+        lines->widest = width > lines->widest ? width : lines->widest;
     }
     return true;
 }
@@ -113,8 +129,17 @@ bool lines_next(struct lines *lines, const struct line **line, struct error *err
 {
     if (!fill_ring(lines, err))
         return false;
-    *line = lines->taken < lines->filled ? &lines->ring[lines->taken++ % LINES_AHEAD].line : NULL;
+    struct line *next =
+        lines->taken < lines->filled ? &lines->ring[lines->taken++ % LINES_AHEAD].line : NULL;
+    if (next)
+        next->is_widest = next->width == lines->widest;
+    *line = next;
     return true;
+}
+
+bool lines_look_narrow(const struct lines *lines)
+{
+    return lines->widest_count >= 3;
 }
 
 const char *lines_peek(const struct lines *lines, size_t distance)

@@ -13,6 +13,9 @@ struct line {
     const char *text; /* valid until the next lines_next */
     size_t number;    /* from 1 */
     bool is_ended;    /* false for a last line with no line break, which may have been cut */
+    bool is_widest;   /* without trailing blanks, as wide as any line so far or in the look-ahead */
+    size_t width;     /* in characters, without trailing blanks */
+    size_t leading_tabs; /* which cleaning took off */
 };
 
 struct lines;
@@ -24,5 +27,7 @@ void lines_close(struct lines *lines);
 MUST_CHECK bool lines_next(struct lines *lines, const struct line **line, struct error *err);
 /* The text of a later line, where 1 is the next. NULL past the end or from LINES_AHEAD on. */
 const char *lines_peek(const struct lines *lines, size_t distance);
+/* Whether several lines so far are the widest, as where a terminal cut or wrapped them. */
+bool lines_look_narrow(const struct lines *lines);
 
 #endif

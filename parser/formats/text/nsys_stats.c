@@ -60,7 +60,8 @@ static bool read_line(struct reader *reader, const char *line, struct error *err
 
     if (is_from_nsys(line))
         reader_may_lack(reader, "this looks like output of nsys, but holds no table that can be "
-                                "read; use `nsys stats --report cuda_gpu_kern_sum --format csv`");
+                                "read; if it was cut or wrapped, or is another report, use `nsys "
+                                "stats --report cuda_gpu_kern_sum --format csv`");
     const char *skipped = find_after(line, "does not contain ");
     if (skipped && text_contains(line, "SKIPPED"))
         return reader_close_table(reader, err) && read_skipped_report(reader, skipped, err);
@@ -180,4 +181,5 @@ static bool read_row(struct reader *reader, struct error *err)
     }
 }
 
-const struct text_format nsys_stats_format = {read_line, takes_table, read_row, NULL};
+const struct text_format nsys_stats_format = {
+    .read_line = read_line, .takes_table = takes_table, .read_row = read_row};

@@ -102,7 +102,8 @@ static bool read_line(struct reader *reader, const char *line, struct error *err
         return read_device(reader, at, err);
     /* People often paste the rows without their header. */
     struct header header;
-    if (!reader->table_format && text_starts_with(line, "GPU activities:") &&
+    if (!reader->table_format && !draft->cut_header_line &&
+        text_starts_with(line, "GPU activities:") &&
         header_parse("Type Time(%) Time Calls Avg Min Max Name", &header))
         return reader_open_table(reader, &header, err);
     return true;
@@ -234,4 +235,5 @@ static bool finish(struct draft *draft, struct error *err)
                     draft->nvprof.reported);
 }
 
-const struct text_format nvprof_format = {read_line, takes_table, read_row, finish};
+const struct text_format nvprof_format = {
+    .read_line = read_line, .takes_table = takes_table, .read_row = read_row, .finish = finish};

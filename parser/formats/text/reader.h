@@ -6,7 +6,8 @@
 #ifndef PARSER_FORMATS_TEXT_READER_H
 #define PARSER_FORMATS_TEXT_READER_H
 
-#include "parser/formats/text/table.h"
+#include "parser/formats/text/counters/launches.h"
+#include "parser/formats/text/narrow.h"
 #include "parser/formats/text/torch_table.h"
 #include "parser/load.h"
 
@@ -71,19 +72,33 @@ struct trtexec_state {
     char precision[64];
 };
 
+struct smi_gpu {
+    uint32_t name;
+    int64_t load; /* over all its samples */
+};
+
+struct smi_state {
+    struct interner identities; /* an ID is an index into gpus */
+    ARRAY(struct smi_gpu) gpus;
+    ARRAY(struct sample) samples; /* whose process is their GPU */
+};
+
 /* A run that is still being read. */
 struct draft {
     struct run *run;
     unsigned parts;
     char format[128]; /* empty until a format knows a line */
     bool has_timings;
-    bool has_context;   /* the state of a board, or sizes that go with another file */
-    bool has_failed;    /* which matters only if this is the run to load */
-    struct error error; /* why */
+    bool has_context;       /* the state of a board, or sizes that go with another file */
+    bool has_failed;        /* which matters only if this is the run to load */
+    struct error error;     /* why */
+    size_t cut_header_line; /* of a table that has lost its names; or 0 */
     struct gpu_tables gpu;
     struct nvprof_state nvprof;
     struct trtexec_state trtexec;
     struct torch_table torch;
+    struct launches launches;
+    struct smi_state smi;
 };
 
 struct reader {
@@ -99,11 +114,21 @@ struct reader {
     struct share_check {
         double sum, implied; /* the rows' time, and the least that their percentages call for */
     } shares;
+    struct narrow_rows narrow;
     char title[128];           /* of the table to come, or of the open one */
     unsigned table_kind;       /* for the format's own use */
     bool table_is_interrupted; /* by other text since the latest row */
     bool row_is_work;          /* a format sets it for rows whose percentages add up to 100 */
     bool line_is_known;
+
+    /* Tables that are no `struct table`. */
+    struct fields fields;
+    struct counter_table counter_table;
+    struct smi_table {
+        char delimiter; /* 0 where none is open */
+        bool starts_with_time;
+        ARRAY(const struct smi_column *) columns; /* NULL for one that is not used */
+    } smi_table;
 };
 
 /* Any member can be NULL. */
@@ -116,10 +141,13 @@ struct text_format {
     bool (*read_row)(struct reader *reader, struct error *err);
     /* Called at the end of every run. */
     bool (*finish)(struct draft *draft, struct error *err);
+    /* Sees every line first, and sets line_is_known to keep it from tables and other formats. */
+    bool (*claim_line)(struct reader *reader, const char *line, struct error *err);
 };
 
-extern const struct text_format jetson_state_format, nsys_stats_format, nvprof_format,
-    tegrastats_format, torch_table_format, trtexec_format, trtexec_settings_format;
+extern const struct text_format counter_csv_format, counter_text_format, nvidia_smi_format,
+    jetson_state_format, nsys_stats_format, nvprof_format, tegrastats_format, torch_table_format,
+    trtexec_format, trtexec_settings_format;
 
 /* For a warning that names a line: a damaged file could have millions, and a few say enough. */
 #define WARN_OF_LINE(run, err, ...) ((run)->warnings.count >= 16 || run_warn(run, err, __VA_ARGS__))

@@ -92,6 +92,15 @@ static void read_field(const char *word, const char *value, int64_t *values)
     }
 }
 
+/* Temperatures follow the GPU's load. The first releases have none, and call it GR3D. */
+static bool reaches_gpu(const char *line)
+{
+    const char *load = find_after(line, "GR3D_FREQ ");
+    if (load)
+        return *skip_word(load) || text_ends_with(load, "%") || text_ends_with(load, "]");
+    return text_contains(line, "GR3D ") || strcasestr(line, "cpu@");
+}
+
 static bool read_line(struct reader *reader, const char *line, struct error *err)
 {
     const char *at = find_after(line, "RAM ");
@@ -104,7 +113,7 @@ static bool read_line(struct reader *reader, const char *line, struct error *err
     struct run *run = reader->draft.run;
     if (!reader_begin(reader, "tegrastats", 0, 0, err))
         return false;
-    if (!cpus || !strchr(cpus, ']')) {
+    if (!cpus || !strchr(cpus, ']') || (reader->line->is_ended && !reaches_gpu(cpus))) {
         reader_may_lack(reader, "this tegrastats line is cut short or wrapped; save the log with "
                                 "`tegrastats --logfile FILE`");
         return run_warn(run, err, "tegrastats lines that were cut short are left out");

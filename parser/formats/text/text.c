@@ -7,7 +7,8 @@
 
 static const struct text_format *const formats[] = {
     &torch_table_format,      &nvprof_format,     &nsys_stats_format,   &trtexec_format,
-    &trtexec_settings_format, &tegrastats_format, &jetson_state_format,
+    &trtexec_settings_format, &tegrastats_format, &jetson_state_format, &counter_csv_format,
+    &counter_text_format,     &nvidia_smi_format,
 };
 
 /* Runs with timings are numbered; those with only a board's state count where there are none. */
@@ -21,6 +22,7 @@ struct chooser {
     } timed, untimed;
     const char *lacks;
     size_t lacks_line;
+    bool has_counters;
     bool has_failed;
     struct error error;
 };
@@ -58,11 +60,22 @@ static void draft_free(struct draft *draft)
     run_free(draft->run);
     gpu_tables_free(&draft->gpu);
     ARRAY_FREE(&draft->torch.rows);
+    launches_free(&draft->launches);
+    interner_free(&draft->smi.identities);
+    ARRAY_FREE(&draft->smi.gpus);
+    ARRAY_FREE(&draft->smi.samples);
     *draft = (struct draft){0};
 }
 
 static bool draft_finish(struct draft *draft, struct error *err)
 {
+    static const char nameless[] = "has no column of names; " NARROW_ADVICE;
+    size_t line = draft->cut_header_line;
+    if (line && !(draft->run->holds & HOLDS_KERNELS))
+        return FAIL(err, "the table at line %zu %s", line, nameless);
+    if (line &&
+        !run_warn(draft->run, err, "the table at line %zu is left out: it %s", line, nameless))
+        return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i]->finish && !formats[i]->finish(draft, err))
             return false;
@@ -76,6 +89,9 @@ static void end_run(struct reader *reader)
     struct draft *draft = &reader->draft;
     if (!draft->has_failed && !draft_finish(draft, &draft->error))
         draft->has_failed = true;
+    bool has_counters = draft->run->kernels.imported.count > 0;
+    chooser->has_counters |= has_counters;
+    draft->has_context |= has_counters && reader->options->is_part;
     struct pick *pick = draft->has_timings || draft->has_failed ? &chooser->timed
                         : draft->has_context                    ? &chooser->untimed
                                                                 : NULL;
@@ -169,6 +185,7 @@ bool reader_open_table(struct reader *reader, const struct header *header, struc
     reader->table_line = reader->line->number;
     reader->table_rows = reader->table_kind = 0;
     reader->table_is_interrupted = false;
+    reader->narrow = (struct narrow_rows){0};
     for (size_t i = 0; !reader->table_format && i < COUNT_OF(formats); i++)
         if (formats[i]->takes_table && formats[i]->takes_table(reader))
             reader->table_format = formats[i];
@@ -193,8 +210,8 @@ static bool read_broken_row(struct reader *reader, struct error *err)
     if (!reader->line->is_ended && reader->table_rows > 0)
         return reader_note_cut(reader, err);
     if (!reader->table_is_interrupted)
-        return FAIL(err, "cannot read this row of the table at line %zu: %s", reader->table_line,
-                    reader->table.fault);
+        return FAIL(err, "cannot read this row of the table at line %zu: %s; " NARROW_ADVICE,
+                    reader->table_line, reader->table.fault);
     /* After other text it is as likely to be the program's own output. */
     return WARN_OF_LINE(
         run, err,
@@ -203,11 +220,27 @@ static bool read_broken_row(struct reader *reader, struct error *err)
         reader->table_line);
 }
 
+static bool split_line(struct reader *reader, enum line_kind *kind, struct error *err)
+{
+    return table_split(&reader->table, reader->line->text, kind, err) &&
+           (!narrow_note_line(&reader->narrow, &reader->table, reader->line, *kind) ||
+            WARN_OF_LINE(reader->draft.run, err,
+                         "names in the table at line %zu are not whole, so kernels may be paired "
+                         "wrongly; " NARROW_ADVICE,
+                         reader->table_line));
+}
+
 static bool read_line(struct reader *reader, struct error *err)
 {
     const char *line = reader->line->text;
+    reader->line_is_known = false;
+    for (size_t i = 0; *line && !reader->line_is_known && i < COUNT_OF(formats); i++)
+        if (formats[i]->claim_line && !formats[i]->claim_line(reader, line, err))
+            return false;
+    if (reader->line_is_known)
+        return true;
     enum line_kind kind = LINE_OTHER;
-    if (reader->table_format && !table_split(&reader->table, line, &kind, err))
+    if (reader->table_format && !split_line(reader, &kind, err))
         return false;
     if (kind == LINE_ROW)
         return read_row(reader, err);
@@ -216,20 +249,22 @@ static bool read_line(struct reader *reader, struct error *err)
         return reader_close_table(reader, err);
     if (kind == LINE_RULER || kind == LINE_UNITS)
         return true;
+    if (narrow_is_cut_header(line)) {
+        reader->draft.cut_header_line = reader->line->number;
+        return reader_close_table(reader, err);
+    }
     struct header header;
     if (*line && header_parse(line, &header))
         return reader_open_table(reader, &header, err);
     if (kind == LINE_HEADING)
         return reader_close_table(reader, err);
-    reader->line_is_known = false;
     for (size_t i = 0; *line && !reader->line_is_known && i < COUNT_OF(formats); i++)
         if (formats[i]->read_line && !formats[i]->read_line(reader, line, err))
             return false;
     if (!reader->table_format)
         return true;
     /* A format may have opened a table that has no header, at its first row. */
-    if (reader->table_line == reader->line->number &&
-        !table_split(&reader->table, line, &kind, err))
+    if (reader->table_line == reader->line->number && !split_line(reader, &kind, err))
         return false;
     if (kind == LINE_ROW)
         return read_row(reader, err);
@@ -270,11 +305,14 @@ static bool keep_chosen_run(struct chooser *chooser, const struct load_options *
                             struct run_set *runs, struct error *err)
 {
     struct pick *pick = chooser->timed.count ? &chooser->timed : &chooser->untimed;
+    bool may_be_cut = !chooser->has_counters && lines_look_narrow(chooser->lines);
     if (pick->count == 0)
-        return !chooser->lacks || FAIL(err, "line %zu: %s", chooser->lacks_line, chooser->lacks);
+        return !chooser->lacks || FAIL(err, "line %zu: %s%s", chooser->lacks_line, chooser->lacks,
+                                       may_be_cut ? "; " NARROW_ADVICE : "");
     if (!importer_note_runs(pick->count, options->run_number, pick->run, err))
         return false;
-    bool is_context_only = !chooser->timed.count && pick->run->summary.sizes.count == 0;
+    bool is_context_only = !chooser->timed.count && pick->run->summary.sizes.count == 0 &&
+                           pick->run->kernels.imported.count == 0;
     if (chooser->lacks && is_context_only &&
         !run_warn(pick->run, err, "line %zu: %s", chooser->lacks_line, chooser->lacks))
         return false;
@@ -297,6 +335,9 @@ static bool import(struct input *input, const struct load_options *options, stru
               keep_chosen_run(&chooser, options, runs, err);
     draft_free(&reader.draft);
     table_free(&reader.table);
+    fields_free(&reader.fields);
+    ARRAY_FREE(&reader.counter_table.columns);
+    ARRAY_FREE(&reader.smi_table.columns);
     run_free(chooser.timed.run);
     run_free(chooser.untimed.run);
     lines_close(chooser.lines);

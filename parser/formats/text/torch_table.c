@@ -133,4 +133,5 @@ static bool finish(struct draft *draft, struct error *err)
            run_set_fact(draft->run, err, FACT_TOOL, "torch.profiler");
 }
 
-const struct text_format torch_table_format = {read_line, takes_table, read_row, finish};
+const struct text_format torch_table_format = {
+    .read_line = read_line, .takes_table = takes_table, .read_row = read_row, .finish = finish};

@@ -27,7 +27,7 @@ static bool read_time(const char *at, int64_t *time, struct error *err)
     const struct unit *unit;
     at += strspn(at, BLANKS "=:");
     if (!number_scan(&at, &value, &unit) || !unit || unit->quantity != QUANTITY_TIME)
-        return FAIL(err, "\"%.30s\" is not a time with a unit", at);
+        return FAIL(err, "\"%.30s\" is not a time with a unit; " NARROW_ADVICE, at);
     return number_round(value * unit->scale, time, err);
 }
 
@@ -257,7 +257,7 @@ static bool read_row(struct reader *reader, struct error *err)
     if (!summary_read_row(&reader->table, &row, err))
         return false;
     if (row.timing.total == UNKNOWN || row.timing.mean == UNKNOWN)
-        return FAIL(err, "the layer has no time");
+        return FAIL(err, "the layer has no time; " NARROW_ADVICE);
     row.timing.count = draft->trtexec.iterations;
     row.name_is_cut = false;
     reader->row_is_work = true;
@@ -267,4 +267,5 @@ static bool read_row(struct reader *reader, struct error *err)
            ARRAY_PUSH(&draft->gpu.layers, err, row);
 }
 
-const struct text_format trtexec_format = {read_line, takes_table, read_row, finish};
+const struct text_format trtexec_format = {
+    .read_line = read_line, .takes_table = takes_table, .read_row = read_row, .finish = finish};

@@ -1,7 +1,5 @@
 #include "parser/model/kernels/details.h"
 
-#include <math.h>
-
 #include "common/text.h"
 #include "parser/model/kernels/counts.h"
 #include "parser/model/run.h"
@@ -88,23 +86,22 @@ bool gap_is_deep(const struct run *run, const struct gap *gap)
     return text_equals(run_string(run, gap->reason), GAP_REASON_DEEP);
 }
 
-struct kernel_counters kernel_counters_of_row(uint32_t work, const struct summary_row *row)
-{
-    int64_t launches = row->timing.count;
-    double ns = launches > 0 ? (double)row->timing.total / (double)launches : NAN;
-    return (struct kernel_counters){work, launches, ns, row->metrics, NAN, NAN, NAN};
-}
-
 static size_t size_of_list(const struct operand_list *list)
 {
     return offsetof(struct operand_list, items) + list->count * sizeof(struct operand);
+}
+
+bool run_intern_operands(struct run *run, const struct operand_list *list, uint32_t *id,
+                         struct error *err)
+{
+    return interner_add(&run->kernels.operand_lists, list, size_of_list(list), id, err);
 }
 
 bool run_add_operands(struct run *run, uint32_t process, uint32_t correlation,
                       const struct operand_list *list, struct error *err)
 {
     struct operand_mark mark = {process, correlation, 0};
-    return interner_add(&run->kernels.operand_lists, list, size_of_list(list), &mark.list, err) &&
+    return run_intern_operands(run, list, &mark.list, err) &&
            ARRAY_PUSH(&run->kernels.operand_marks, err, mark);
 }
 
@@ -160,12 +157,6 @@ bool kernel_details_finish(struct run *run, struct error *err)
     if (!count_operand_uses(run, err) || !counts_share_out(run, err))
         return false;
     ARRAY_FREE(&run->kernels.counts);
-    for (size_t i = 0; i < run->summary.work.count; i++) {
-        const struct summary_row *row = &run->summary.work.items[i];
-        if (row->has_metrics &&
-            !ARRAY_PUSH(&run->kernels.counters, err, kernel_counters_of_row(row->subject, row)))
-            return false;
-    }
     SORT(&run->kernels.counters, compare_works);
     return true;
 }
@@ -219,6 +210,7 @@ void kernel_details_free(struct kernel_details *details)
     interner_free(&details->operand_lists);
     ARRAY_FREE(&details->operands);
     ARRAY_FREE(&details->counters);
+    ARRAY_FREE(&details->imported);
     ARRAY_FREE(&details->operand_marks);
     ARRAY_FREE(&details->counts);
 }

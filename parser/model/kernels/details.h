@@ -69,6 +69,8 @@ struct kernel_details {
     struct interner operand_lists;
     ARRAY(struct operand_use) operands;     /* by work, then the most launches first */
     ARRAY(struct kernel_counters) counters; /* by work */
+    /* From ncu or nvprof, under works in their spelling, until counters_attach finds the run's. */
+    ARRAY(struct kernel_counters) imported;
     /* run_finish uses these up. A count's device is an index into the run's. */
     ARRAY(struct operand_mark) operand_marks;
     ARRAY(struct trace_count) counts;
@@ -85,9 +87,8 @@ const struct operand_list *run_operand_list(const struct run *run, uint32_t list
 /* Whether the gap is a stretch that `record --deep` slowed, in which no event is missing. */
 bool gap_is_deep(const struct run *run, const struct gap *gap);
 
-/* A row of Nsight Compute's as the counters of a work, for an importer to push. */
-struct kernel_counters kernel_counters_of_row(uint32_t work, const struct summary_row *row);
-
+MUST_CHECK bool run_intern_operands(struct run *run, const struct operand_list *list, uint32_t *id,
+                                    struct error *err);
 MUST_CHECK bool run_add_operands(struct run *run, uint32_t process, uint32_t correlation,
                                  const struct operand_list *list, struct error *err);
 

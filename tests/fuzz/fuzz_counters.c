@@ -1,0 +1,2 @@
+/* Seeds: tests/fixtures/counters */
+#include "tests/fuzz/text_harness.h"

@@ -1,0 +1,2 @@
+/* Seeds: tests/fixtures/nvidia-smi */
+#include "tests/fuzz/text_harness.h"
