@@ -1,8 +1,11 @@
+#include <signal.h>
 #include <stdio.h>
 
 #include "cli/commands/command.h"
 #include "cli/launch/tracer.h"
 #include "cli/notice.h"
+#include "common/array.h"
+#include "common/temporary.h"
 #include "common/text.h"
 
 static const struct command *const commands[] = {
@@ -55,8 +58,27 @@ static int dispatch(int argc, char **argv)
     return notice_bad_usage("", "unknown command '%s'", argv[1]);
 }
 
+/* The action stays until all is removed, since a second signal often follows the first. */
+static void remove_and_die(int number)
+{
+    temporary_remove_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_on_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+    struct sigaction old, action = {.sa_handler = remove_and_die};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &action, NULL);
+}
+
 int main(int argc, char **argv)
 {
+    remove_on_signals();
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         struct error err;

@@ -5,6 +5,7 @@
 
 #include "analyzer/identity/counters.h"
 #include "cli/notice.h"
+#include "cli/output_file.h"
 #include "common/text.h"
 
 /* Returns what follows a plain decimal number, or NULL. */
@@ -39,7 +40,7 @@ bool load_argument(const char *path, unsigned run_number, struct run_set *runs, 
 {
     struct load_options options = {.run_number = run_number, .progress = notice_progress};
     size_t first = runs->count;
-    bool ok = load_runs(path, &options, runs, err);
+    bool ok = output_file_protect(path, err) && load_runs(path, &options, runs, err);
     notice_progress_end();
     for (size_t i = first; ok && i < runs->count; i++)
         ok = counters_attach(runs->items[i], err);

@@ -8,27 +8,39 @@
 #include <unistd.h>
 
 #include "common/array.h"
+#include "common/temporary.h"
 #include "common/text.h"
+#include "parser/load.h"
 
-static const char *volatile unfinished;
+static ARRAY(struct stat) inputs;
 
-static void remove_and_die(int number)
+bool output_file_protect(const char *input, struct error *err)
 {
-    if (unfinished)
-        unlink(unfinished);
-    raise(number);
+    struct stat status;
+    return (text_equals(input, "-") ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0 ||
+           ARRAY_PUSH(&inputs, err, status);
 }
 
-static void remove_on_signals(void)
+static bool is_input(const char *path)
 {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
-    struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        struct sigaction old;
-        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(numbers[i], &action, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* the write then fails, and can be reported */
+    struct stat status;
+    for (size_t i = 0; i < inputs.count && stat(path, &status) == 0; i++)
+        if (status.st_dev == inputs.items[i].st_dev && status.st_ino == inputs.items[i].st_ino)
+            return true;
+    return false;
+}
+
+/* A folder's other files, such as an earlier page, were passed over and may be replaced. */
+static bool is_part_of_input(const char *path)
+{
+    char folder[PATH_MAX + 1];
+    struct run_set runs = {0};
+    struct error ignored;
+    snprintf(folder, sizeof folder, "%.*s.", (int)(text_base_name(path) - path), path);
+    bool is_part = is_input(folder) &&
+                   load_runs(path, &(struct load_options){.is_part = true}, &runs, &ignored);
+    run_set_free(&runs);
+    return is_part;
 }
 
 static bool fail_exists(const struct output_file *file, struct error *err)
@@ -48,9 +60,11 @@ static bool find_target(struct output_file *file, struct error *err)
     }
     if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
         return FAIL(err, "cannot write %s: it exists, and is not a regular file", file->path);
-    if (!file->replaces)
-        return fail_exists(file, err);
-    return realpath(file->path, file->target) || FAIL_ERRNO(err, "cannot write %s", file->path);
+    if (!realpath(file->path, file->target))
+        return FAIL_ERRNO(err, "cannot write %s", file->path);
+    if (is_input(file->target) || (file->replaces && is_part_of_input(file->target)))
+        return FAIL(err, "%s is an input, and is never replaced: choose another name", file->path);
+    return file->replaces || fail_exists(file, err);
 }
 
 bool output_file_open(struct output_file *file, const char *path, bool replaces, struct error *err)
@@ -63,13 +77,10 @@ bool output_file_open(struct output_file *file, const char *path, bool replaces,
     if (snprintf(file->temporary, sizeof file->temporary, "%s%.*s.cudelta-XXXXXX",
                  file->target[0] == '/' ? "" : "./", folder_length, file->target) >= PATH_MAX)
         return FAIL(err, "cannot write %s: the path is too long", path);
-    remove_on_signals();
-    unfinished = file->temporary;
-    int descriptor = mkostemp(file->temporary, O_CLOEXEC);
-    if (descriptor < 0) {
-        unfinished = NULL;
+    signal(SIGXFSZ, SIG_IGN); /* the write then fails, and can be reported */
+    int descriptor = temporary_file(file->temporary);
+    if (descriptor < 0)
         return FAIL_ERRNO(err, "cannot write %s", path);
-    }
     mode_t mask = umask(0);
     umask(mask);
     (void)fchmod(descriptor, 0666 & ~mask); /* some file systems have no modes */
@@ -92,7 +103,7 @@ static bool put_in_place(struct output_file *file, struct error *err)
     }
     if (rename(file->temporary, file->target) != 0)
         return FAIL_ERRNO(err, "cannot write %s", file->path);
-    unfinished = NULL;
+    temporary_keep(file->temporary);
     return true;
 }
 
@@ -109,8 +120,6 @@ void output_file_abandon(struct output_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (unfinished)
-        unlink(unfinished);
+    temporary_remove(file->temporary);
     file->stream = NULL;
-    unfinished = NULL;
 }

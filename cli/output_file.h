@@ -1,6 +1,6 @@
 /*
  * A file that appears whole or not at all. It is written under another name in the same folder,
- * which a failure or a fatal signal removes. One can be open at a time.
+ * which a failure or a fatal signal removes.
  */
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
@@ -17,6 +17,9 @@ struct output_file {
     const char *path;
     bool replaces;
 };
+
+/* No output opened later replaces this file, or a profile in this folder. "-" is standard input. */
+MUST_CHECK bool output_file_protect(const char *input, struct error *err);
 
 /* Fails at once if the file exists, unless `replaces`. */
 MUST_CHECK bool output_file_open(struct output_file *file, const char *path, bool replaces,

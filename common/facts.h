@@ -51,6 +51,7 @@
 #define FACT_TOOL_VERSION "tool_version"
 #define FACT_CUPTI "cupti"
 #define FACT_CAPTURE_MODE "capture_mode"
+#define FACT_SERIES "series" /* random, and equal in the repeats of one `record --repeat` */
 
 /* What could not be read, and why: not_checked.emc_hz = "needs root". */
 #define FACT_PREFIX_NOT_CHECKED "not_checked."

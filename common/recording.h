@@ -18,7 +18,8 @@
 #define VARIABLE_ANONYMOUS "CUDELTA_ANONYMOUS"
 #define VARIABLE_CUPTI "CUDELTA_CUPTI"
 #define VARIABLE_SYSTEM_ROOT "CUDELTA_SYSROOT"
-#define VARIABLE_RUN "CUDELTA_RUN" /* a struct recording_run, from a run's first process */
+#define VARIABLE_SERIES "CUDELTA_SERIES" /* from `record --repeat`, for FACT_SERIES */
+#define VARIABLE_RUN "CUDELTA_RUN"       /* a struct recording_run, from a run's first process */
 
 /* The driver and NVTX load the libraries that these name. */
 #define VARIABLE_CUDA_INJECTION "CUDA_INJECTION64_PATH"
@@ -29,6 +30,9 @@
 
 /* How the warning begins in a trace whose process could not be traced. */
 #define RECORDING_FAILED "CUDA is not traced: "
+#define RECORDING_NOT_INJECTED                                                                     \
+    "this CUDA driver ignores " VARIABLE_CUDA_INJECTION                                            \
+    ", by which the tracer starts. Record with nsys or nvprof, whose files cudelta reads"
 
 /* The options that the tracer reads. Numbers are 0 where there is no limit. */
 struct recording_options {

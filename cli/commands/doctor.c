@@ -11,6 +11,7 @@
 #include "cli/notice.h"
 #include "common/facts.h"
 #include "common/gpu_access.h"
+#include "common/temporary.h"
 #include "common/text.h"
 #include "parser/load.h"
 
@@ -160,12 +161,12 @@ static bool check_tracing(const char *tracer)
     const char *folder = getenv("TMPDIR");
     snprintf(path, sizeof path, "%s/cudelta-doctor-XXXXXX",
              folder && *folder == '/' ? folder : "/tmp");
-    int descriptor = mkstemp(path);
+    int descriptor = temporary_file(path);
     if (descriptor < 0)
         return row("FAIL", "tracing", "cannot write %s: set TMPDIR to a writable folder", path);
     close(descriptor);
     bool ok = trace_a_kernel(tracer, path);
-    unlink(path);
+    temporary_remove(path);
     return ok;
 }
 

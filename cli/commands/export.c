@@ -1,5 +1,4 @@
 #include <getopt.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/units.h"
@@ -100,13 +99,6 @@ static int take_option(struct request *request, int option, char **argv)
     }
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return (text_equals(a, "-") ? fstat(STDIN_FILENO, &first) : stat(a, &first)) == 0 &&
-           stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 /* NULL for a request that makes sense. */
 static const char *fault_of(const struct request *request)
 {
@@ -119,8 +111,6 @@ static const char *fault_of(const struct request *request)
         return "a database cannot go to standard output";
     if (window->to != UNKNOWN && window->to <= (window->from == UNKNOWN ? 0 : window->from))
         return "--to must be later than --from";
-    if (is_same_file(request->input, request->output))
-        return "the output would replace the run itself";
     return NULL;
 }
 
@@ -185,7 +175,8 @@ static bool serve(const struct request *request, struct error *err)
     struct output_file file = {0};
     if (text_equals(request->output, "-"))
         return load_and_write(request, &file, err);
-    if (!output_file_open(&file, request->output, request->replaces, err))
+    if (!output_file_protect(request->input, err) ||
+        !output_file_open(&file, request->output, request->replaces, err))
         return false;
     if (load_and_write(request, &file, err))
         return output_file_commit(&file, err);

@@ -1,15 +1,16 @@
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands/command.h"
 #include "cli/launch/caller.h"
 #include "cli/launch/child.h"
+#include "cli/launch/claim.h"
 #include "cli/launch/outcome.h"
+#include "cli/launch/probe.h"
 #include "cli/launch/tracer.h"
 #include "cli/notice.h"
 #include "cli/options.h"
@@ -88,54 +89,45 @@ static int record_machine_alone(void *tracer)
     return !initialize || !initialize();
 }
 
-static bool check_is_free(const char *path, bool force, struct error *err)
-{
-    struct stat status;
-    return force || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-           FAIL(err, "%s exists: choose another name, or replace it with --force", path);
-}
-
-static bool create(const char *path, struct error *err)
-{
-    /* Only a file made here is given away: root must not hand over one that was there. */
-    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor >= 0 && !caller_give_file(descriptor))
-        notice("%s will belong to root: %s", path, strerror(errno));
-    if (descriptor < 0 && errno == EEXIST)
-        descriptor = open(path, O_RDWR | O_TRUNC | O_CLOEXEC);
-    return (descriptor >= 0 && close(descriptor) == 0) || FAIL_ERRNO(err, "cannot write %s", path);
-}
-
-static bool is_empty_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
-}
-
 static const char *relative_to(const char *folder, const char *path)
 {
     return text_starts_with(path, folder) && path[strlen(folder)] == '/' ? path + strlen(folder) + 1
                                                                          : path;
 }
 
+/* The command began no trace. Tells why, and sets `has_trace` where one now says so. */
+static bool explain_absence(struct request *request, const char *path, enum claim_content content,
+                            const struct child_result *result, bool *has_trace, struct error *err)
+{
+    struct child_result ignored;
+    bool has_run = result->status != EXIT_NOT_FOUND && result->status != EXIT_NOT_EXECUTABLE;
+    bool is_ignored = has_run && probe_injection_is_ignored(request->tracer);
+    if (is_ignored)
+        notice("NOTHING was recorded: " RECORDING_NOT_INJECTED);
+    else if (result->signal)
+        notice("the command died (%s) before anything was recorded", strsignal(result->signal));
+    *has_trace = has_run && !is_ignored && (content == CLAIM_EMPTY || result->status == 0);
+    if (*has_trace)
+        return child_call(record_machine_alone, request->tracer, 0, &ignored, err);
+    if (content == CLAIM_OLD)
+        notice("%s is kept, and still holds the earlier recording", path);
+    return content == CLAIM_OLD || unlink(path) == 0 || FAIL_ERRNO(err, "cannot remove %s", path);
+}
+
+/* `path` is claimed. */
 static bool record_once(struct request *request, const char *path, struct child_result *result,
                         struct error *err)
 {
     struct recording_run run;
-    struct child_result ignored;
     recording_run_begin(&run);
-    if (!create(path, err) || !tracer_set_run(&run, path, err) ||
-        !child_call(execute, request->command, 0, result, err))
+    if (!tracer_set_run(&run, path, err) || !child_call(execute, request->command, 0, result, err))
         return false;
-    if (is_empty_file(path)) {
-        if (result->status == EXIT_NOT_FOUND || result->status == EXIT_NOT_EXECUTABLE)
-            return unlink(path) == 0 || FAIL_ERRNO(err, "cannot remove %s", path);
-        if (result->signal)
-            notice("the command died (%s) before anything was recorded", strsignal(result->signal));
-        if (!child_call(record_machine_alone, request->tracer, 0, &ignored, err))
-            return false;
-    }
-    outcome_tell(path, relative_to(run.folder, path));
+    enum claim_content content = claim_content(path, run.id);
+    bool has_trace = content == CLAIM_RECORDED;
+    if (!has_trace && !explain_absence(request, path, content, result, &has_trace, err))
+        return false;
+    if (has_trace)
+        outcome_tell(path, relative_to(run.folder, path));
     return true;
 }
 
@@ -147,22 +139,67 @@ static bool path_of_repeat(const char *base, unsigned number, char path[PATH_MAX
     return recording_tag_path(base, tag, path, err);
 }
 
+/* NAME.*.cudelta would mix these with the new ones. */
+static void warn_of_stale_repeats(const char *base, unsigned first, const char *folder)
+{
+    enum { MOST_NAMED = 8, MOST_MISSING = 100 };
+    char path[PATH_MAX];
+    struct error ignored;
+    unsigned count = 0;
+    for (unsigned number = first, missing = 0;
+         missing < MOST_MISSING && path_of_repeat(base, number, path, &ignored); number++) {
+        missing = access(path, F_OK) == 0 ? 0 : missing + 1;
+        if (missing == 0 && ++count <= MOST_NAMED)
+            notice("%s is left from an earlier recording: remove it before you compare",
+                   relative_to(folder, path));
+    }
+    if (count > MOST_NAMED)
+        notice("so are %u more", count - MOST_NAMED);
+}
+
+/* The claim on the first file lasts throughout, and stands for the name. */
+static bool record_repeats(struct request *request, const struct recording_run *first,
+                           const char *base, struct child_result *result, struct error *err)
+{
+    char path[PATH_MAX], series[24];
+    snprintf(series, sizeof series, "%016" PRIx64, first->id);
+    for (unsigned i = 0; i < request->repeats; i++)
+        if (!path_of_repeat(base, i + 1, path, err) || !claim_check(path, request->force, err))
+            return false;
+    bool ok = set_variable(VARIABLE_SERIES, series, err);
+    int first_claim = -1;
+    unsigned done = 0;
+    while (ok && done < request->repeats && !result->status && !result->was_interrupted) {
+        int claim =
+            path_of_repeat(base, ++done, path, err) ? claim_file(path, request->force, err) : -1;
+        ok = claim >= 0 && record_once(request, path, result, err);
+        if (done == 1)
+            first_claim = claim;
+        else if (claim >= 0)
+            close(claim);
+    }
+    if (first_claim >= 0) {
+        warn_of_stale_repeats(base, done + 1, first->folder);
+        close(first_claim);
+    }
+    return ok;
+}
+
 static bool record_all(struct request *request, struct child_result *result, struct error *err)
 {
     struct recording_run first;
-    char base[PATH_MAX], path[PATH_MAX];
+    char path[PATH_MAX];
     recording_run_begin(&first);
-    if (!recording_path(&first, getenv(VARIABLE_OUTPUT), base, err))
+    if (!recording_path(&first, getenv(VARIABLE_OUTPUT), path, err))
         return false;
-    if (request->repeats == 0)
-        return check_is_free(base, request->force, err) && record_once(request, base, result, err);
-    for (unsigned i = 0; i < request->repeats; i++)
-        if (!path_of_repeat(base, i + 1, path, err) || !check_is_free(path, request->force, err))
-            return false;
-    for (unsigned i = 0; i < request->repeats && !result->status && !result->was_interrupted; i++)
-        if (!path_of_repeat(base, i + 1, path, err) || !record_once(request, path, result, err))
-            return false;
-    return true;
+    if (request->repeats > 0)
+        return record_repeats(request, &first, path, result, err);
+    int claim = claim_file(path, request->force, err);
+    if (claim < 0)
+        return false;
+    bool ok = record_once(request, path, result, err);
+    close(claim);
+    return ok;
 }
 
 /* The tracer says the same, but only once the program gets to CUDA, which can be minutes away. */

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/launch/tracer.h"
+
 enum { TIME_LIMIT_SECONDS = 60 };
 
 /* The driver compiles this for whichever GPU it has, so no toolkit is needed. */
@@ -93,4 +95,24 @@ bool probe_run(unsigned linger_us, struct probe *probe, struct error *err)
         error_set(&probe->failure, "it %s (signal %d)",
                   probe->signal == SIGALRM ? "hung" : "crashed", probe->signal);
     return ok;
+}
+
+enum { IGNORED = 3 };
+
+static int try_injection(void *tracer)
+{
+    struct driver driver;
+    struct error ignored;
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    bool has_started = set_variable(VARIABLE_OUTPUT, "/dev/null", &ignored) &&
+                       load_driver(&driver, &ignored) && driver.cuInit(0) == 0;
+    _exit(has_started && !dlopen(tracer, RTLD_LAZY | RTLD_NOLOAD) ? IGNORED : 0);
+}
+
+bool probe_injection_is_ignored(const char *tracer)
+{
+    struct child_result result;
+    struct error ignored;
+    return child_call(try_injection, (void *)tracer, TIME_LIMIT_SECONDS, &result, &ignored) &&
+           result.status == IGNORED;
 }

@@ -22,4 +22,7 @@ struct probe {
 /* Runs one kernel, traced if the variables are set for that. It fails only if it cannot try. */
 MUST_CHECK bool probe_run(unsigned linger_us, struct probe *probe, struct error *err);
 
+/* True where CUDA starts without loading the tracer that CUDA_INJECTION64_PATH names. */
+bool probe_injection_is_ignored(const char *tracer);
+
 #endif

@@ -1,8 +1,9 @@
 #include "parser/input/scratch.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "common/temporary.h"
 
 bool scratch_create(struct scratch *scratch, struct error *err)
 {
@@ -11,21 +12,13 @@ bool scratch_create(struct scratch *scratch, struct error *err)
         parent = "/tmp";
     /* A name that is cut loses its Xs, which mkdtemp refuses. */
     int length = snprintf(scratch->folder, sizeof scratch->folder, "%s/cudelta-XXXXXX", parent);
-    return (length > 0 && mkdtemp(scratch->folder)) ||
+    return (length > 0 && temporary_folder(scratch->folder)) ||
            FAIL_ERRNO(err, "cannot make a temporary folder in %s (set TMPDIR)", parent);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
 }
 
 void scratch_remove(const struct scratch *scratch)
 {
-    enum { OPEN_FOLDERS = 4 };
-    nftw(scratch->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    temporary_remove(scratch->folder);
 }
 
 void scratch_path(const struct scratch *scratch, const char *name, char path[PATH_MAX])

@@ -316,6 +316,37 @@ def test_a_signal_leaves_nothing(cudelta, tmp_path):
     assert os.listdir(tmp_path / "work") == []
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_copy_of_a_piped_database(cudelta, tmp_path, number):
+    with subprocess.Popen(
+        [*cudelta.command, "report", "-"],
+        stdin=subprocess.PIPE,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(b"SQLite format 3\0" + bytes(2_000_000))
+        process.stdin.flush()
+        while not list(tmp_path.glob("*/*")) and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("given", ["file", "link", "folder"])
+@pytest.mark.parametrize("command", [["export", "--to", "csv", "-o"], ["report", "--html"]])
+def test_force_never_replaces_an_input(cudelta, trace, tmp_path, command, given):
+    before = trace.read_bytes()
+    if given == "link":
+        (tmp_path / "link").symlink_to(trace)
+    source = {"file": trace, "link": tmp_path / "link", "folder": trace.parent}[given]
+    done = cudelta.run(*command, trace, "--force", source)
+    assert done.returncode == 2 and "is an input" in done.stderr
+    assert trace.read_bytes() == before
+    for _ in range(2):
+        assert cudelta.run(*command, trace.parent / "out", "--force", trace).returncode == 0
+
+
 def test_a_file_that_appears_meanwhile_is_kept(cudelta, trace, tmp_path):
     process = start_on_standard_input(cudelta, tmp_path / "work")
     (tmp_path / "work" / "out").write_text("another's")

@@ -41,6 +41,11 @@ def test_unusable_cupti(lab, variables, words):
     assert words[0] in outcome.trace.notices
 
 
+def test_driver_that_ignores_the_injection_is_noticed(lab):
+    outcome = lab.run(WORK, STAND_IN_FAULT="no injection")
+    check_unharmed(outcome, "CUDA is not traced", "ignores CUDA_INJECTION64_PATH")
+
+
 def test_anonymous_trace_keeps_the_reason_without_its_folders(lab):
     outcome = lab.run(WORK, CUDELTA_CUPTI="/home/a name/libcupti.so", CUDELTA_ANONYMOUS=1)
     check_unharmed(outcome, "/home/a name/libcupti.so")

@@ -83,6 +83,45 @@ def test_existing_trace_is_replaced_only_by_force(lab):
     assert lab.record("--force", *lab.host("launch 3 1000"), folder=folder).trace.kernels == 3
 
 
+@pytest.mark.parametrize("ending, status", [(None, 127), ("exit 1", 1), ("raise 9", 137)])
+def test_force_keeps_the_old_trace_if_the_command_fails_before_cuda(lab, ending, status):
+    folder = lab.record(*lab.host("launch 2 1000")).folder
+    command = lab.host(ending) if ending else ["no-such-program"]
+    outcome = lab.record("--force", *command, folder=folder)
+    assert (outcome.status, outcome.trace.kernels) == (status, 2)
+    assert "still holds the earlier recording" in outcome.notices[-1]
+    assert lab.record("--force", *lab.host("exit 0"), folder=folder).trace.kernels == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--force"], ["--force", "--repeat", 1]], ids=str)
+def test_second_record_to_one_name_is_refused(lab, options):
+    arguments = ["record", "-o", "run.cudelta", *options]
+    first = lab.command(*arguments, *lab.host("say ready await-input launch 3 1000"))
+    first.stdout.readline()
+    second = lab.finish(lab.command(*arguments, *lab.host("say ran"), folder=first.folder))
+    assert (second.status, second.output) == (2, "")
+    assert "another `cudelta record` is writing" in second.errors
+    [path] = lab.finish(first).folder.iterdir()
+    assert Trace(lab.cudelta, path).kernels == 3
+
+
+def test_stale_repeats_are_named_and_of_another_series(lab):
+    program = lab.host("launch 1 1000")
+    folder = lab.record("--repeat", 4, *program).folder
+    outcome = lab.record("--force", "--repeat", 2, *program, folder=folder)
+    stale = [line.split()[1] for line in outcome.notices if "earlier recording" in line]
+    assert stale == ["run.3.cudelta", "run.4.cudelta"]
+    a, b, c, d = (Trace(lab.cudelta, path).facts["series"] for path in sorted(folder.iterdir()))
+    assert a == b != c == d
+
+
+def test_driver_that_ignores_the_injection_is_not_taken_for_no_cuda(lab):
+    outcome = lab.record(*lab.host("launch 1 1000 _exit 0"), STAND_IN_FAULT="no injection")
+    [notice] = outcome.notices
+    assert "ignores CUDA_INJECTION64_PATH" in notice
+    assert not outcome.path.exists()
+
+
 @pytest.mark.parametrize("ending, count", [("", 3), ("exit 1", 1)])
 def test_repeat_stops_at_a_failure(lab, ending, count):
     outcome = lab.record("--repeat", 3, *lab.host(f"launch 2 1000 {ending}"))

@@ -130,6 +130,8 @@ bool setup_run(bool cupti_is_taken, struct setup *setup, struct error *err)
     journal_set_open(true);
     journal_add_fact(FACT_TOOL, "cudelta");
     journal_add_fact(FACT_TOOL_VERSION, CUDELTA_VERSION);
+    if (variable(VARIABLE_SERIES))
+        journal_add_fact(FACT_SERIES, "%s", variable(VARIABLE_SERIES));
     if (!recording_read_options(&setup->options, err))
         journal_warn("%s; it is ignored", err->message);
     int64_t started = identity_start_time();

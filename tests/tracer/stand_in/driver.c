@@ -10,11 +10,12 @@
 
 #include "tests/tracer/stand_in/stand_in.h"
 
-enum { SECOND = 1000000000, LATENCY_NS = 3000, NO_DEVICE = 100 };
+enum { SECOND = 1000000000, LATENCY_NS = 3000, NOT_INITIALIZED = 3, NO_DEVICE = 100 };
 
 static const struct stand_in_tool *_Atomic tool;
 static _Atomic int64_t busy_until;
 static const char *fault;
+static atomic_bool has_started;
 
 __attribute__((constructor)) static void read_fault(void)
 {
@@ -62,6 +63,7 @@ int cuInit(unsigned flags)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, inject);
+    has_started = true;
     return flags || stand_in_has_fault("no gpu") ? NO_DEVICE : 0;
 }
 
@@ -130,6 +132,11 @@ int cuDriverGetVersion(int *version)
 {
     *version = stand_in_driver_version();
     return 0;
+}
+
+int cuCtxGetCurrent(void)
+{
+    return has_started ? 0 : NOT_INITIALIZED;
 }
 
 int cuGetErrorName(int result, const char **name)
