@@ -43,6 +43,12 @@ def test_counters_without_durations_say_what_to_add(cudelta, read):
     assert "gpu__time_duration.sum" in done.stderr
 
 
+@pytest.mark.parametrize("name", ["counters/raw.csv", "nvidia-smi/two-gpus.csv"])
+def test_the_case_of_a_header_does_not_matter(read, report, name):
+    header, rows = read(name).split("\n", 1)
+    assert report(header.upper() + "\n" + rows)["totals"] == report(read(name))["totals"]
+
+
 def test_only_the_busiest_gpu_is_read(cudelta, read, report):
     log = read("nvidia-smi/two-gpus.csv")
     assert "logged 2 GPUs" in cudelta.run("report", "-", input=log).stderr
@@ -59,3 +65,13 @@ def test_a_log_without_its_header_is_refused(cudelta):
     done = cudelta.run("report", "-", input="NVIDIA A10, 80 %, 900 MiB\n")
     assert done.returncode == 2
     assert "noheader" in done.stderr
+
+
+def test_a_sentence_that_names_a_column_is_no_header(read, report):
+    table = read("nvprof-text/summary.txt")
+    assert report("I watched utilization.gpu, and it was low\n" + table) == report(table)
+
+
+def test_another_tools_table_ends_the_counters(read, report):
+    both = read("counters/details.csv") + read("nsys-stats/kernels.csv")
+    assert report(both, "--run", 2)["totals"]["kernel_ns"] == 10000000

@@ -64,6 +64,10 @@ def test_ranges_and_operators_are_no_kernels(work, ranges):
     assert work(table(8, *ranges, MM, SGEMM, FILL)) == KERNELS
 
 
+def test_rows_need_no_header(work):
+    assert work(table(8, MM, SGEMM, FILL).split("\n", 1)[1]) == KERNELS
+
+
 def test_percentages_stand_in_for_a_missing_footer(work):
     text = table(8, ("forward", 0, 9, 3), MM, SGEMM, FILL)
     assert work(text[: text.index("Self CPU time total")]) == KERNELS

@@ -43,9 +43,10 @@ static const struct smi_column *column_of(const char *label)
 {
     for (const struct smi_column *column = vocabulary; column < vocabulary + COUNT_OF(vocabulary);
          column++) {
-        const char *start = strstr(label, column->name);
+        const char *start = strcasestr(label, column->name);
         const char *end = start ? start + strlen(column->name) : NULL;
-        if (end && (start == label || start[-1] == ' ' || *start == '_') && (!*end || *end == ' '))
+        if (end && (start == label || start[-1] == ' ' || *start == '_') &&
+            (!*end || text_starts_with(end, " [")))
             return column;
     }
     return NULL;
@@ -59,17 +60,23 @@ static bool read_header(struct reader *reader, const char *line, struct error *e
     delimiter = delimiter ? delimiter : ',';
     if (!fields_split(fields, line, delimiter, err))
         return false;
-    table->columns.count = 0;
-    table->delimiter = 0;
+    /* A sentence can name a column too, but has neither its unit nor a cell to itself. */
+    bool has_gauge = false;
     for (size_t i = 0; i < fields->cells.count; i++) {
-        const struct smi_column *column = column_of(fields_at(fields, i));
-        if (column && column->use == AS_GAUGE)
-            table->delimiter = delimiter;
-        if (!ARRAY_PUSH(&table->columns, err, column))
-            return false;
+        const char *label = fields_at(fields, i);
+        const struct smi_column *column = column_of(label);
+        has_gauge |=
+            column && column->use == AS_GAUGE && (strchr(label, '[') || !strchr(label, ' '));
     }
-    table->starts_with_time = text_ends_with(fields_at(fields, 0), "timestamp");
-    return !table->delimiter || reader_begin(reader, "nvidia-smi", 0, 0, err);
+    if (!has_gauge)
+        return true;
+    table->columns.count = 0;
+    table->delimiter = delimiter;
+    for (size_t i = 0; i < fields->cells.count; i++)
+        if (!ARRAY_PUSH(&table->columns, err, column_of(fields_at(fields, i))))
+            return false;
+    table->starts_with_time = strcasestr(fields_at(fields, 0), "timestamp");
+    return reader_begin(reader, "nvidia-smi", 0, 0, err);
 }
 
 /* False where the cell cannot be of its column, and so the line is no sample. */
@@ -153,8 +160,8 @@ static bool read_sample(struct reader *reader, const char *line, struct error *e
 
 static bool claim_line(struct reader *reader, const char *line, struct error *err)
 {
-    bool is_header = (text_contains(line, "utilization.gpu") || text_contains(line, "clocks.") ||
-                      text_contains(line, "temperature.gpu")) &&
+    bool is_header = (strcasestr(line, "utilization.gpu") || strcasestr(line, "clocks.") ||
+                      strcasestr(line, "temperature.gpu")) &&
                      !strchr(line, '=');
     if (is_header)
         return read_header(reader, line, err);

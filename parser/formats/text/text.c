@@ -186,6 +186,7 @@ bool reader_open_table(struct reader *reader, const struct header *header, struc
     reader->table_rows = reader->table_kind = 0;
     reader->table_is_interrupted = false;
     reader->narrow = (struct narrow_rows){0};
+    reader->counter_table.delimiter = reader->smi_table.delimiter = 0;
     for (size_t i = 0; !reader->table_format && i < COUNT_OF(formats); i++)
         if (formats[i]->takes_table && formats[i]->takes_table(reader))
             reader->table_format = formats[i];

@@ -6,8 +6,43 @@
 static const char no_gpu_times[] = "this torch.profiler table has no GPU times; profile with "
                                    "ProfilerActivity.CUDA, and " TORCH_EXPORT_ADVICE;
 
+/* The last words of a row in the layout from 1.7 on: a percentage, a time, or a count. */
+static bool ends_like_row(const char *line)
+{
+    static const char endings[] = "%s%sss%ss0";
+    const char *at = line + strlen(line);
+    for (size_t i = strlen(endings); i-- > 0;) {
+        const char *end = at;
+        while (at > line && !is_blank(at[-1]))
+            at--;
+        if (at == line || !is_digit(*at) || (is_digit(end[-1]) ? '0' : end[-1]) != endings[i])
+            return false;
+        while (at > line && is_blank(at[-1]))
+            at--;
+    }
+    return true;
+}
+
+/* People often paste the rows without their header. */
+static bool read_headless_row(struct reader *reader, const char *line, struct error *err)
+{
+    struct header header;
+    if (ends_like_row(line) &&
+        header_parse("Name  Self CPU %  Self CPU  CPU total %  CPU total  CPU time avg  Self CUDA  "
+                     "Self CUDA %  CUDA total  CUDA time avg  # of Calls",
+                     &header))
+        return reader_open_table(reader, &header, err);
+    if (text_starts_with(line, "aten::") && strchr(line, '%'))
+        reader_may_lack(reader,
+                        "this looks like a row of PyTorch's table, but the header that says "
+                        "what its columns hold is missing, cut or wrapped");
+    return true;
+}
+
 static bool read_line(struct reader *reader, const char *line, struct error *err)
 {
+    if (!reader->table_format && strchr(line, '%'))
+        return read_headless_row(reader, line, err);
     if (text_contains(line, "Self CPU time total:"))
         reader_may_lack(reader, no_gpu_times);
     const char *at = find_after(line, "CUDA time total:");

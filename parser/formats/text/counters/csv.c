@@ -45,9 +45,12 @@ static enum column_role role_of(const char *label, bool is_first)
         {"Metric Value", COLUMN_VALUE}, {"Average", COLUMN_VALUE},
         {"Avg", COLUMN_VALUE},
     };
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (is_first ? text_ends_with(label, labels[i].label) : text_equals(label, labels[i].label))
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        size_t length = strlen(label), wanted = strlen(labels[i].label);
+        if (strcasecmp(label + (is_first && length > wanted ? length - wanted : 0),
+                       labels[i].label) == 0)
             return labels[i].role;
+    }
     return *label && metric_name_length(label) == strlen(label) ? COLUMN_METRIC : COLUMN_OTHER;
 }
 
@@ -72,7 +75,7 @@ static bool read_header(struct reader *reader, const char *line, struct error *e
             return false;
     }
     table->delimiter = delimiter;
-    table->is_nvprof = text_contains(line, "Metric Description");
+    table->is_nvprof = strcasestr(line, "Metric Description");
     table->in_launch = false;
     return counters_begin(reader, table->is_nvprof, true, err);
 }
@@ -157,9 +160,9 @@ static bool read_body_line(struct reader *reader, const char *line, struct error
 
 static bool claim_line(struct reader *reader, const char *line, struct error *err)
 {
-    if (text_contains(line, "Kernel") &&
-        (text_contains(line, "Process ID") || text_contains(line, "Metric Name") ||
-         text_contains(line, "gpu__time_duration")) &&
+    if (strcasestr(line, "Kernel") &&
+        (strcasestr(line, "Process ID") || strcasestr(line, "Metric Name") ||
+         strcasestr(line, "gpu__time_duration")) &&
         !read_header(reader, line, err))
         return false;
     return reader->line_is_known || !reader->counter_table.delimiter ||

@@ -67,10 +67,10 @@ size_t metric_name_length(const char *text)
 {
     size_t longest = 0;
     for (const struct term *term = vocabulary; term < vocabulary + COUNT_OF(vocabulary); term++) {
-        const char *end = text;
-        if (*text == *term->name && scan_text(&end, term->name) && (!*end || is_blank(*end)) &&
-            (size_t)(end - text) > longest)
-            longest = (size_t)(end - text);
+        size_t length = strlen(term->name);
+        if (length > longest && strncasecmp(text, term->name, length) == 0 &&
+            (!text[length] || is_blank(text[length])))
+            longest = length;
     }
     return longest;
 }
@@ -110,7 +110,7 @@ bool metric_read(double *values, const char *name, const char *unit_name, const 
 {
     struct unit unit = parse_unit(unit_name);
     const struct term *term = vocabulary, *end = vocabulary + COUNT_OF(vocabulary);
-    while (term < end && !(term->quantity == unit.quantity && text_equals(term->name, name)))
+    while (term < end && !(term->quantity == unit.quantity && strcasecmp(term->name, name) == 0))
         term++;
     if (term == end || !*value || strchr("-nN(", *value)) /* "n/a", "nan" or "(!) n/a" */
         return true;

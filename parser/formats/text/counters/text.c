@@ -201,7 +201,7 @@ static bool read_section(struct reader *reader, const char *line, struct error *
 {
     struct counter_table *table = &reader->counter_table;
     const char *title = find_after(line, "Section: "), *next = title ? reader_peek(reader) : NULL;
-    if (!next || !text_contains(next, "-----"))
+    if (!next || !(text_contains(next, "-----") || text_contains(next, "Metric Name")))
         return true;
     static const char nameless[] =
         "a section of Nsight Compute's output lacks the line that names its kernel; " NARROW_ADVICE;
