@@ -374,7 +374,7 @@ def test_replacing_keeps_a_link(cudelta, trace, tmp_path):
         ("trace.json --to csv --table steps -o out", "not 'steps'"),
         ("trace.json --to sqlite --table run -o out", "only for --to csv"),
         ("trace.json --to sqlite -o -", "standard output"),
-        ("trace.json --to csv --force -o ./trace.json", "the run itself"),
+        ("trace.json --to csv --force -o ./trace.json", "is an input"),
         ("trace.json --to csv --force -o .", "not a regular file"),
         ("trace.json --to csv -o absent/out", "cannot write absent/out"),
         ("trace.json --to csv --range absent -o out", "no range named"),
