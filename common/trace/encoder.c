@@ -76,6 +76,12 @@ void trace_set_process(struct trace_encoder *encoder, const struct trace_process
     snprintf(encoder->host, NAME_SIZE, "%s", process->host ? process->host : "");
 }
 
+void trace_set_window(struct trace_encoder *encoder, int64_t start, int64_t end)
+{
+    encoder->process.window_start = start;
+    encoder->process.window_end = end;
+}
+
 static bool has_room(const struct batch *batch)
 {
     return batch->bytes < LIMIT_BYTES || batch->is_sealing;
@@ -251,6 +257,14 @@ void trace_add_losses(struct trace_encoder *encoder, uint64_t dropped, uint64_t 
 {
     encoder->process.dropped += (int64_t)dropped;
     encoder->process.untimed += (int64_t)untimed;
+}
+
+struct trace_losses trace_take_losses(struct trace_encoder *encoder)
+{
+    struct trace_losses losses = {(uint64_t)encoder->process.dropped,
+                                  (uint64_t)encoder->process.untimed};
+    encoder->process.dropped = encoder->process.untimed = 0;
+    return losses;
 }
 
 void trace_add_sample(struct trace_encoder *encoder, int64_t time, const struct reading *reading)

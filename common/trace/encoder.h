@@ -19,11 +19,17 @@ struct trace_bytes {
     size_t size;
 };
 
+struct trace_losses {
+    uint64_t dropped, untimed;
+};
+
 MUST_CHECK struct trace_encoder *trace_encoder_new(struct trace_origin origin, struct error *err);
 void trace_encoder_free(struct trace_encoder *encoder);
 
 /* Every later chunk repeats it. Call it before the first chunk, and again when it changes. */
 void trace_set_process(struct trace_encoder *encoder, const struct trace_process *process);
+/* Outside these steady times the records are incomplete, and are not read. 0 is no limit. */
+void trace_set_window(struct trace_encoder *encoder, int64_t start, int64_t end);
 
 /*
  * Adding never fails: a record that finds no room is counted as dropped, with a gap over it. One
@@ -53,6 +59,8 @@ void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
 void trace_add_gap(struct trace_encoder *encoder, int64_t start, int64_t end, const char *reason);
 /* Adds to the counts of records that the encoder never saw. */
 void trace_add_losses(struct trace_encoder *encoder, uint64_t dropped, uint64_t untimed);
+/* Gives those counts, and starts them again from 0. */
+struct trace_losses trace_take_losses(struct trace_encoder *encoder);
 void trace_add_sample(struct trace_encoder *encoder, int64_t time, const struct reading *reading);
 void trace_add_code(struct trace_encoder *encoder, const char *name, const struct code_facts *code);
 /* The operands of one launch must come together, and in one chunk. */

@@ -39,6 +39,7 @@ struct process_row {
     int64_t pid, rank, start, name, host, clock, holds;
     int64_t dropped, untimed;             /* since the process began */
     int64_t previous_start, previous_end; /* the span of the chunk before, in case that is lost */
+    int64_t window_start, window_end;     /* as for trace_set_window */
 };
 
 struct device_row {

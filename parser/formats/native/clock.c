@@ -16,7 +16,7 @@ static bool is_step(int64_t offset, int64_t other)
     return llabs(offset - other) >= SMALLEST_STEP_NS;
 }
 
-static int64_t add_anchor(const struct event_clock *clock, int64_t steady)
+int64_t event_clock_place_steady(const struct event_clock *clock, int64_t steady)
 {
     int64_t time;
     if (__builtin_add_overflow(steady, clock->anchor, &time))
@@ -53,7 +53,7 @@ bool event_clock_advance(struct event_clock *clock, struct trace_clocks now)
 
 int64_t event_clock_now(const struct event_clock *clock)
 {
-    return add_anchor(clock, clock->last.steady);
+    return event_clock_place_steady(clock, clock->last.steady);
 }
 
 static bool fits(const struct epoch *epoch, int64_t time)
@@ -78,7 +78,7 @@ bool event_clock_place(const struct event_clock *clock, struct trace_span *span)
         if (!first || !last)
             return false;
     }
-    span->start = add_anchor(clock, span->start - first->offset);
-    span->end = add_anchor(clock, span->end - last->offset);
+    span->start = event_clock_place_steady(clock, span->start - first->offset);
+    span->end = event_clock_place_steady(clock, span->end - last->offset);
     return span->start <= span->end;
 }

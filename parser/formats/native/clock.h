@@ -29,6 +29,8 @@ struct event_clock event_clock_start(enum trace_clock source, int64_t anchor,
 /* Takes a chunk's clocks. True if the events' clock was stepped since the last were read. */
 bool event_clock_advance(struct event_clock *clock, struct trace_clocks now);
 
+int64_t event_clock_place_steady(const struct event_clock *clock, int64_t steady);
+
 /* When the last clocks were read, as a placed time. */
 int64_t event_clock_now(const struct event_clock *clock);
 

@@ -31,6 +31,8 @@ static const struct check {
     {TABLE_PROCESS, AT(process_row, untimed), IS_SIZE_OR_UNKNOWN},
     {TABLE_PROCESS, AT(process_row, previous_start), IS_TIME},
     {TABLE_PROCESS, AT(process_row, previous_end), IS_TIME},
+    {TABLE_PROCESS, AT(process_row, window_start), IS_TIME},
+    {TABLE_PROCESS, AT(process_row, window_end), IS_TIME},
     {TABLE_DEVICES, AT(device_row, name), IS_STRING},
     {TABLE_FACTS, AT(fact_row, key), IS_STRING},
     {TABLE_FACTS, AT(fact_row, value), IS_STRING},

@@ -82,12 +82,18 @@ static bool select_stream(struct import *import, uint32_t device, uint32_t numbe
            run_intern_stream(import->run, stream, &import->stream, err);
 }
 
-static bool place(struct import *import, int64_t start, int64_t duration, struct trace_span *span)
+static bool place_whole(struct import *import, int64_t start, int64_t duration,
+                        struct trace_span *span)
 {
     *span = (struct trace_span){start, start + duration};
     bool is_timed = event_clock_place(&import->image->clock, span);
     import->run->untimed_records += !is_timed;
     return is_timed;
+}
+
+static bool place(struct import *import, int64_t start, int64_t duration, struct trace_span *span)
+{
+    return place_whole(import, start, duration, span) && image_clip(import->image, span);
 }
 
 static bool add_device(struct import *import, const struct device_row *row, struct error *err)
@@ -152,7 +158,9 @@ static bool add_op(struct import *import, const struct op_row *row, struct error
 {
     struct image *image = import->image;
     struct trace_span span;
-    if (!place(import, row->start, row->duration, &span))
+    /* Cutting GPU work to the window would make it look faster. */
+    if (!place_whole(import, row->start, row->duration, &span) ||
+        span.start < image->window.start || span.start > image->window.end)
         return true;
     if (import->works[row->work] == NO_ID)
         return image_add_gap(image, span, "GPU work that only a newer cudelta can read", err);
@@ -202,10 +210,12 @@ static bool add_range(struct import *import, const struct range_row *row, struct
     if (open != NO_ID && !row->is_open)
         import->image->open_ranges.items[open].was_closed = true;
     struct trace_span span;
-    if (!place(import, row->start, row->duration, &span))
+    if (!place_whole(import, row->start, row->duration, &span))
         return true;
     if (row->is_open)
         return note_open_range(import, key, span.start, err);
+    if (!image_clip(import->image, &span))
+        return true;
     struct range range = {span.start, span.end, key.name, key.thread, NO_ID, RANGE_MARKER};
     return ARRAY_PUSH(&import->run->ranges, err, range);
 }
@@ -242,7 +252,7 @@ static bool add_site(struct import *import, const struct site_row *row, struct e
 static bool add_reading(struct import *import, const struct reading_row *row, struct error *err)
 {
     struct trace_span span = {row->time, row->time + row->duration};
-    if (!event_clock_place(&import->image->clock, &span))
+    if (!event_clock_place(&import->image->clock, &span) || !image_clip(import->image, &span))
         return true;
     if (!select_thread(import, row->thread, err))
         return false;
@@ -293,7 +303,8 @@ static bool add_sample(struct import *import, const struct sample_row *row, stru
 {
     struct run *run = import->run;
     struct trace_span span = {row->time, row->time};
-    if ((uint64_t)row->gauge >= GAUGE_COUNT || !event_clock_place(&import->image->clock, &span))
+    if ((uint64_t)row->gauge >= GAUGE_COUNT || !event_clock_place(&import->image->clock, &span) ||
+        !image_clip(import->image, &span))
         return true;
     struct sample sample = {span.start, import->image->process, reading_unknown()};
     size_t count = run->samples.count;

@@ -10,6 +10,7 @@ bool image_begin(struct image *image, struct run *run, int64_t anchor,
     image->process = (uint32_t)run->processes.count;
     image->clock = event_clock_start(row->clock, anchor, header->clocks);
     image->last_op_end = UNKNOWN;
+    image->window = (struct trace_span){INT64_MIN, INT64_MAX};
     if (!ARRAY_PUSH(&run->processes, err, (struct process){.start = UNKNOWN}))
         return false;
     image->run = run;
@@ -26,9 +27,18 @@ static bool is_empty(struct trace_span span)
     return span.start == 0 && span.end == 0;
 }
 
+bool image_clip(const struct image *image, struct trace_span *span)
+{
+    span->start = larger(span->start, image->window.start);
+    span->end = span->end < image->window.end ? span->end : image->window.end;
+    return span->start <= span->end;
+}
+
 bool image_add_gap(struct image *image, struct trace_span span, const char *reason,
                    struct error *err)
 {
+    if (!image_clip(image, &span))
+        return true;
     struct gap gap = {span.start, span.end, image->process, 0};
     return run_intern_string(image->run, reason, strlen(reason), &gap.reason, err) &&
            ARRAY_PUSH(&image->run->gaps, err, gap);
@@ -45,6 +55,10 @@ static bool describe_process(struct image *image, const struct unpacker *chunk, 
     process->pid = row->pid;
     process->rank = row->rank;
     image->holds = (unsigned)row->holds;
+    if (row->window_start)
+        image->window.start = event_clock_place_steady(&image->clock, row->window_start);
+    if (row->window_end)
+        image->window.end = event_clock_place_steady(&image->clock, row->window_end);
     image->dropped = larger(image->dropped, row->dropped);
     image->untimed = larger(image->untimed, row->untimed);
     const char *name = chunk->strings.items[row->name];
@@ -159,9 +173,10 @@ static bool end_open_ranges(struct image *image, uint64_t intact_from, struct er
     for (uint32_t i = 0; i < image->open_ranges.count; i++) {
         const struct open_range *open = &image->open_ranges.items[i];
         const struct open_range_key *key = interner_key(&image->open_range_keys, i);
-        struct range range = {open->start, larger(open->start, now), key->name, key->thread, NO_ID,
-                              RANGE_MARKER};
-        if (!open->was_closed && open->sequence >= intact_from &&
+        struct trace_span span = {open->start, larger(open->start, now)};
+        bool is_inside = image_clip(image, &span);
+        struct range range = {span.start, span.end, key->name, key->thread, NO_ID, RANGE_MARKER};
+        if (is_inside && !open->was_closed && open->sequence >= intact_from &&
             !ARRAY_PUSH(&image->run->ranges, err, range))
             return false;
     }

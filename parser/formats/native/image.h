@@ -34,7 +34,8 @@ struct image {
     struct run *run; /* NULL until one of its chunks is understood */
     uint32_t process;
     struct event_clock clock;
-    unsigned holds; /* bits of enum trace_holds */
+    struct trace_span window; /* placed; what lies outside is not read */
+    unsigned holds;           /* bits of enum trace_holds */
     int64_t dropped, untimed;
     size_t op_count;
     int64_t last_op_end; /* placed; UNKNOWN before the first */
@@ -65,6 +66,8 @@ MUST_CHECK bool image_begin(struct image *image, struct run *run, int64_t anchor
                             struct error *err);
 MUST_CHECK bool image_add_chunk(struct image *image, const struct trace_header *header,
                                 const struct unpacker *chunk, struct error *err);
+/* Cuts a placed span to the window. False where none of it is inside. */
+bool image_clip(const struct image *image, struct trace_span *span);
 MUST_CHECK bool image_add_gap(struct image *image, struct trace_span span, const char *reason,
                               struct error *err);
 /* After the last chunk: turns what is missing into gaps, and ends the ranges that are open. */
