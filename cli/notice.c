@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
-#include "cli/render/safe_text.h"
+#include "cli/view/safe_text.h"
 #include "common/text.h"
 
 enum { PROGRESS_DELAY_MS = 500, PROGRESS_INTERVAL_MS = 100, PROGRESS_NAME_COLUMNS = 56 };

@@ -1,41 +1,49 @@
 #include "cli/show.h"
 
 #include "cli/render/html/page.h"
-#include "cli/render/json/results.h"
-#include "cli/render/text/results.h"
+#include "cli/render/json/json.h"
+#include "cli/render/markdown/markdown.h"
+#include "cli/render/text/text.h"
 
-static struct json standard_json(void)
+/* Frees the view, which is NULL after a failure. */
+static bool render(struct view *view, struct error *err)
 {
-    return (struct json){.out = stdout, .indented_depth = 2};
+    if (!view)
+        return false;
+    bool ok = true;
+    switch (view->options.format) {
+    case OUTPUT_TEXT:
+        text_print(stdout, view);
+        break;
+    case OUTPUT_MARKDOWN:
+        markdown_print(stdout, view);
+        break;
+    case OUTPUT_JSON:
+        json_print(stdout, view);
+        break;
+    case OUTPUT_HTML:
+        ok = html_write(view, err);
+        break;
+    }
+    view_free(view);
+    return ok;
 }
 
 bool show_report(const struct digest *digest, const struct view_options *options, struct error *err)
 {
-    if (options->format == OUTPUT_HTML)
-        return html_report(digest, options, err);
-    if (options->format == OUTPUT_JSON) {
-        struct json json = standard_json();
-        json_report(&json, NULL, digest);
-        return true;
-    }
-    struct document document;
-    document_open(&document, stdout, options->format == OUTPUT_MARKDOWN, err);
-    text_report(&document, digest, options);
-    return document_close(&document);
+    struct findings findings;
+    bool ok = findings_of_run(&findings, digest, err) &&
+              render(view_of_report(digest, &findings, options, err), err);
+    findings_free(&findings);
+    return ok;
 }
 
 bool show_diff(const struct comparison *comparison, const struct view_options *options,
                struct error *err)
 {
-    if (options->format == OUTPUT_HTML)
-        return html_diff(comparison, options, err);
-    if (options->format == OUTPUT_JSON) {
-        struct json json = standard_json();
-        json_diff(&json, NULL, comparison);
-        return true;
-    }
-    struct document document;
-    document_open(&document, stdout, options->format == OUTPUT_MARKDOWN, err);
-    text_diff(&document, comparison, options);
-    return document_close(&document);
+    struct diff_findings findings;
+    bool ok = diff_findings_of(&findings, comparison, err) &&
+              render(view_of_diff(comparison, &findings, options, err), err);
+    diff_findings_free(&findings);
+    return ok;
 }

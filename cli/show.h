@@ -1,4 +1,4 @@
-/* Puts a result out in the format that the user chose. */
+/* Applies the rules to a result, makes its view, and puts that out in the chosen format. */
 #ifndef CLI_SHOW_H
 #define CLI_SHOW_H
 

@@ -26,7 +26,7 @@ cudelta_glob(support_sources support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support SYSTEM PUBLIC ${cmocka_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC analyzer ${cmocka_LIBRARY})
+target_link_libraries(test_support PUBLIC view ${cmocka_LIBRARY})
 
 cudelta_glob(unit_tests unit/common/test_*.c unit/parser/test_*.c unit/analyzer/test_*.c)
 foreach(source ${unit_tests})

@@ -13,7 +13,6 @@ MUST_CHECK bool account_summary(struct digest *digest, const struct plan_options
 
 /* After either: gives each item its means for a step, and copies what is kept of the run. */
 MUST_CHECK bool account_finish(struct digest *digest, const struct run *run, struct error *err);
-MUST_CHECK bool list_shares(struct digest *digest, struct error *err);
 
 /* Parts of account_timeline, once the analysis has its steps. */
 MUST_CHECK bool describe_step_times(struct digest *digest, const struct lane *lane,

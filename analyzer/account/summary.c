@@ -4,7 +4,7 @@
 #include "analyzer/account/batches.h"
 #include "analyzer/account/sources.h"
 #include "analyzer/steps/from_counts.h"
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 #include "common/text.h"
 
 static bool start_profile(struct digest *digest, struct profile *profile, size_t width,

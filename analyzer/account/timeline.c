@@ -2,7 +2,7 @@
 
 #include "analyzer/account/sources.h"
 #include "analyzer/account/sweep.h"
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 
 struct accountant {
     struct digest *digest;

@@ -2,12 +2,11 @@
 #include <math.h>
 
 #include "analyzer/compare/alignment/alignment.h"
-#include "analyzer/compare/explanation/explanation.h"
+#include "analyzer/compare/causes.h"
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/pairs/pairs.h"
 #include "analyzer/compare/verdict/verdict.h"
-#include "analyzer/rules/changes/changes.h"
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 #include "common/text.h"
 
 static bool pair_up(struct comparison *comparison, const struct run_set *runs,
@@ -27,13 +26,10 @@ static bool pair_up(struct comparison *comparison, const struct run_set *runs,
 
 static bool explain(struct comparison *comparison, struct error *err)
 {
-    if (!measure_headline(comparison, err) || !test_pairs(comparison, err) ||
-        !describe_pairs(comparison, err))
+    if (!measure_headline(comparison, err) || !test_pairs(comparison, err))
         return false;
     judge(comparison);
-    return list_causes(comparison, err) && list_changes(comparison, err) &&
-           list_differences(comparison, err) && write_remarks(comparison, err) &&
-           write_advice(comparison, err);
+    return list_causes(comparison, err);
 }
 
 struct comparison *comparison_new(const struct run_set runs[SIDE_COUNT],
@@ -54,10 +50,6 @@ void comparison_free(struct comparison *comparison)
     side_free(&comparison->sides[SIDE_B]);
     ARRAY_FREE(&comparison->pairs);
     ARRAY_FREE(&comparison->causes);
-    ARRAY_FREE(&comparison->changes);
-    ARRAY_FREE(&comparison->differences);
-    ARRAY_FREE(&comparison->notes);
-    ARRAY_FREE(&comparison->advice);
     arena_free(&comparison->arena);
     free(comparison);
 }
@@ -71,13 +63,6 @@ double comparison_base_ns(const struct comparison *comparison)
 {
     const int64_t *ns = comparison->ns;
     return known_or_nan(ns[SIDE_A] < ns[SIDE_B] ? ns[SIDE_A] : ns[SIDE_B]);
-}
-
-const char *comparison_unit(const struct comparison *comparison)
-{
-    if (both_are(comparison, SOURCE_BENCHMARK))
-        return "query";
-    return comparison->by_step ? "step" : "run";
 }
 
 bool comparison_has_repeats(const struct comparison *comparison)

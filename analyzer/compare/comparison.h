@@ -28,6 +28,19 @@ enum match {
     MATCH_REMOVED,
 };
 
+/* What a match rests on, from sure to less sure. */
+enum match_reason {
+    REASON_NAME,
+    REASON_SPELLING,
+    REASON_IDENTITY,
+    REASON_DIRECTION, /* of transfers */
+    REASON_OPERATION,
+    REASON_LAYER_NAMES,
+    REASON_PLACE,
+    REASON_SITE,
+    REASON_OPERATOR,
+};
+
 /* Where a difference lies, at the comparison's confidence. NAN where the noise is unknown. */
 struct interval {
     double low, high;
@@ -45,9 +58,7 @@ struct pair_side {
 struct pair {
     enum work_kind kind;
     enum match match;
-    const char *label;
-    const char *reason; /* why they are paired; "" for equal names */
-    const char *detail; /* what differs in how they run; or "" */
+    enum match_reason reason;
     struct pair_side of[SIDE_COUNT];
     bool is_one_shape;    /* split from the name's other launch shapes, which did not change */
     bool is_other_shapes; /* those others */
@@ -57,30 +68,23 @@ struct pair {
         interval; /* corrected for the number of pairs; NAN too for one too small to test */
 };
 
+enum cause_subject {
+    CAUSE_PAIR,
+    CAUSE_IDLE,
+    CAUSE_OVERLAP,
+    CAUSE_UPLOADS, /* of a benchmark's query */
+    CAUSE_DOWNLOADS,
+    CAUSE_REST, /* GPU time that the source does not itemise */
+};
+
 struct cause {
+    enum cause_subject subject;
     const char *kind; /* as in the JSON */
-    const char *label;
+    enum owner owner; /* of idle time */
     int64_t ns[SIDE_COUNT];
     int64_t delta_ns;
     bool changed;
-    const struct pair *pair; /* NULL for idle time, overlap and what is not itemised */
-};
-
-/* A finding whose cost changed. */
-struct change {
-    const char *rule;
-    enum phase phase;
-    double cost_ns[SIDE_COUNT]; /* NAN where it cannot be told */
-    int worse_side;
-    const char *subject, *evidence, *fix; /* as in struct finding, of the worse side */
-    struct blamed_places places;          /* in that side's first run */
-    bool is_of_one_side;                  /* the evidence speaks of that side alone */
-};
-
-struct difference {
-    const char *key;
-    const char *values[SIDE_COUNT]; /* NULL where a side lacks it */
-    bool suspect;
+    const struct pair *pair; /* NULL for any other subject */
 };
 
 enum verdict {
@@ -113,8 +117,8 @@ struct excluded {
         EXCLUDED_ENQUEUE,
         EXCLUDED_WAITING
     } kind;
-    double delta_ns;   /* a step */
-    const char *label; /* of the kernel */
+    double delta_ns;         /* a step */
+    const struct pair *pair; /* of the kernel */
 };
 
 struct comparison {
@@ -135,12 +139,8 @@ struct comparison {
     bool work_vanished; /* most of A's kernels are missing from B, which is not known to be faster
                            for it */
 
-    ARRAY(struct pair) pairs;             /* largest change first */
-    ARRAY(struct cause) causes;           /* they add up to the headline's difference exactly */
-    ARRAY(struct change) changes;         /* steady ones first, then by size */
-    ARRAY(struct difference) differences; /* of the environment, suspects first */
-    sentences notes;
-    sentences advice;
+    ARRAY(struct pair) pairs;   /* largest change first */
+    ARRAY(struct cause) causes; /* they add up to the headline's difference exactly */
     struct arena arena;
 };
 
@@ -162,8 +162,6 @@ enum gate comparison_gate(const struct comparison *comparison, double limit);
 /* B's headline less A's, and the smaller of the two, of which limits are shares; or NAN. */
 double comparison_delta_ns(const struct comparison *comparison);
 double comparison_base_ns(const struct comparison *comparison);
-/* "step", "query" or "run". */
-const char *comparison_unit(const struct comparison *comparison);
 /* The confidence of the intervals: 0.99 from steps, 0.95 from runs. */
 double comparison_confidence(const struct comparison *comparison);
 bool comparison_has_repeats(const struct comparison *comparison);
@@ -180,12 +178,6 @@ const struct member *pair_latest_lead(const struct comparison *comparison, const
 const char *comparison_fact(const struct comparison *comparison, int side, const char *key);
 /* False where either side lacks it. */
 bool fact_differs(const struct comparison *comparison, const char *key);
-
-/* Whether the first note is a warning, which belongs beside the verdict. */
-static inline bool comparison_has_warning(const struct comparison *comparison)
-{
-    return comparison->programs_differ || comparison->work_vanished;
-}
 
 static inline double pair_delta_ns(const struct pair *pair)
 {

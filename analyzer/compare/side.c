@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 
 static enum source poorer_of(enum source a, enum source b)
 {

@@ -3,8 +3,6 @@
 #include <math.h>
 
 #include "analyzer/account/sources.h"
-#include "analyzer/notes.h"
-#include "analyzer/rules/rules.h"
 
 static enum source source_of(const struct digest *digest)
 {
@@ -44,8 +42,7 @@ static bool analyse(struct digest *digest, const struct plan_options *options, s
         ok = FAIL(err, "no GPU work was launched in the part that was selected");
     ok = ok && account(digest, &selection, options, err);
     selection_free(&selection);
-    return ok && account_finish(digest, digest->run, err) && list_shares(digest, err) &&
-           rules_apply(digest, err) && notes_write(digest, err);
+    return ok && account_finish(digest, digest->run, err);
 }
 
 struct digest *digest_new(const struct run *run, const struct plan_options *options,
@@ -74,8 +71,6 @@ void digest_free(struct digest *digest)
     typical_step_free(&digest->typical);
     steps_free(&digest->steps);
     ARRAY_FREE(&digest->typical_idle);
-    ARRAY_FREE(&digest->findings);
-    ARRAY_FREE(&digest->notes);
     arena_free(&digest->arena);
     free(digest);
 }
@@ -83,20 +78,6 @@ void digest_free(struct digest *digest)
 double digest_step_ns(const struct digest *digest)
 {
     return digest->profile.means[digest->source == SOURCE_TIMELINE ? MEASURE_WALL : MEASURE_BUSY];
-}
-
-const char *digest_unit(const struct digest *digest)
-{
-    if (digest->source == SOURCE_BENCHMARK)
-        return "query";
-    return digest->has_steps ? "step" : "run";
-}
-
-const char *digest_per_unit(const struct digest *digest)
-{
-    if (digest->source == SOURCE_BENCHMARK)
-        return "a query";
-    return digest->has_steps ? "a step" : "in the run";
 }
 
 bool digest_lacks_gpu_work(const struct digest *digest)
@@ -117,4 +98,13 @@ struct timing digest_api_total(const struct digest *digest, enum api_kind kind)
             sum.count = sum.total = INT64_MAX;
     }
     return sum;
+}
+
+const struct device_info *digest_device(const struct digest *digest)
+{
+    static const struct device_info unknown;
+    const struct run_info *info = &digest->info;
+    if (digest->lanes)
+        return &info->devices.items[digest->lanes[digest->slowest_lane].device];
+    return info->devices.count > 0 ? info->devices.items : &unknown;
 }

@@ -5,8 +5,6 @@
 #include "analyzer/account/idle.h"
 #include "analyzer/digest/run_info.h"
 #include "analyzer/digest/typical_step.h"
-#include "analyzer/prose.h"
-#include "analyzer/rules/finding.h"
 #include "analyzer/steps/steps.h"
 
 struct plan_options {
@@ -63,13 +61,6 @@ struct startup {
     struct profile profile; /* of `ns`, as one step */
 };
 
-/* One owner of a step's time. */
-struct share {
-    const char *label;
-    const struct item *item; /* NULL for idle time and overlap */
-    double ns;
-};
-
 /* The copies of a steady step whose time goes to one recoverable cost. */
 struct copy_tally {
     double calls, bytes, ns;
@@ -93,8 +84,6 @@ struct digest {
     double wander_ns; /* the standard deviation of the median step between sixths of the run */
     enum pace pace;
     struct profile profile;
-    struct share *shares; /* of that, the largest first */
-    size_t share_count;
     struct profile tail; /* of the slowest steps, if asked for */
     struct startup startup;
 
@@ -112,9 +101,6 @@ struct digest {
     double *work_calls, *work_ns; /* a step, for each work */
     double launch_call_ns;        /* or NAN */
 
-    finding_list findings; /* those that fire come first, in the order to show them */
-    size_t fired_count;
-    sentences notes; /* what could not be known, and what the figures leave out */
     struct arena arena;
 };
 
@@ -125,10 +111,8 @@ void digest_free(struct digest *digest);
 
 /* Wall time where the source has it, else GPU time: what shares are shares of. */
 double digest_step_ns(const struct digest *digest);
-/* "step", "query" or "run". */
-const char *digest_unit(const struct digest *digest);
-/* "a step", "a query" or "in the run". */
-const char *digest_per_unit(const struct digest *digest);
+/* The GPU that the step figures are of. Its numbers are 0 where unknown. */
+const struct device_info *digest_device(const struct digest *digest);
 /* Whether it is known that no kernel ran. */
 bool digest_lacks_gpu_work(const struct digest *digest);
 /* All the calls of one kind together. Its count is 0 where there are none. */

@@ -1,18 +1,5 @@
 #include "analyzer/digest/profile.h"
 
-static const struct {
-    const char *name, *description;
-} owners[] = {
-    [OWNER_COPY] = {"copy", "idle in copy calls"},
-    [OWNER_SYNC] = {"sync", "idle in waits"},
-    [OWNER_ALLOC] = {"alloc", "idle in allocation"},
-    [OWNER_LOAD] = {"load", "idle in loading and JIT"},
-    [OWNER_LAUNCH] = {"launch", "idle in launch calls"},
-    [OWNER_QUEUED] = {"queued", "idle with work queued"},
-    [OWNER_HOST] = {"host", "idle in host code"},
-    [OWNER_UNKNOWN] = {"unknown", "idle, cause not recorded"},
-};
-
 enum owner owner_of_api(enum api_kind kind)
 {
     static const enum owner of_kind[] = {
@@ -24,12 +11,12 @@ enum owner owner_of_api(enum api_kind kind)
 
 const char *owner_name(enum owner owner)
 {
-    return owners[owner].name;
-}
-
-const char *owner_description(enum owner owner)
-{
-    return owners[owner].description;
+    static const char *const names[] = {
+        [OWNER_COPY] = "copy", [OWNER_SYNC] = "sync",       [OWNER_ALLOC] = "alloc",
+        [OWNER_LOAD] = "load", [OWNER_LAUNCH] = "launch",   [OWNER_QUEUED] = "queued",
+        [OWNER_HOST] = "host", [OWNER_UNKNOWN] = "unknown",
+    };
+    return names[owner];
 }
 
 bool profile_init(struct profile *profile, size_t item_count, size_t width, struct arena *arena,

@@ -94,8 +94,5 @@ struct item_estimates profile_estimate_items(const struct profile *profile, cons
 /* A trivial call counts as host code. */
 enum owner owner_of_api(enum api_kind kind);
 const char *owner_name(enum owner owner);
-/* For people: "idle in host code". */
-const char *owner_description(enum owner owner);
-#define OVERLAP_DESCRIPTION "overlap of concurrent work"
 
 #endif

@@ -1,37 +1,28 @@
-#include <math.h>
-
+/* The GPU runs kernels faster than the host launches them. */
 #include "analyzer/rules/rules.h"
 
-static const char *const FIX = "Launch fewer, larger kernels: capture the step in a CUDA graph, "
-                               "fuse operations (torch.compile), or use a larger batch.";
+enum { LEAST_LAUNCHES = 3 };
 
 /* trtexec enqueues while the GPU works, so enqueueing limits it only when it takes as long. */
-static void assess_benchmark(const struct rule_context *rule_context)
+static void assess_benchmark(struct rule_context *context)
 {
-    const struct timing *phases = rule_context->digest->info.benchmark.phases;
+    const struct timing *phases = context->digest->info.benchmark.phases;
     double enqueue = known_or_nan(phases[QUERY_ENQUEUE].median);
     double compute = known_or_nan(phases[QUERY_COMPUTE].median);
-    if (!(enqueue >= 0.8 * compute))
-        return;
-    inquiry_add(rule_context,
-                (struct finding){
-                    .fires = true,
-                    .cost_ns = NAN,
-                    .evidence = say(rule_context->prose,
-                                    "Enqueueing a query takes %s, against %s of GPU time, "
-                                    "so the GPU likely waits for launches.",
-                                    figure_time(enqueue).text, figure_time(compute).text),
-                    .fix = "Run trtexec with --useCudaGraph.",
-                });
+    if (enqueue >= 0.8 * compute)
+        rule_add(context, (struct finding){.variant = "enqueue",
+                                           .fires = true,
+                                           .cost_ns = NAN,
+                                           .values = {NUMBER_VALUE("enqueue_ns", enqueue),
+                                                      NUMBER_VALUE("compute_ns", compute)}});
 }
 
-static void assess(const struct rule_context *rule_context)
+static void assess(struct rule_context *context)
 {
-    const struct digest *digest = rule_context->digest;
+    const struct digest *digest = context->digest;
     if (digest->source == SOURCE_BENCHMARK)
-        assess_benchmark(rule_context);
-    struct finding finding = inquiry_charged(rule_context, 0.2);
-    if (isnan(finding.cost_ns) || !(digest->info.holds & HOLDS_CALLS))
+        assess_benchmark(context);
+    if (isnan(rule_cost_ns(context)) || !(digest->info.holds & HOLDS_CALLS))
         return;
     double launches = tables_step_launches(&digest->tables);
     double kernel_ns = 0;
@@ -39,13 +30,12 @@ static void assess(const struct rule_context *rule_context)
         const struct item *item = &digest->tables.items[i];
         kernel_ns += item->kind == WORK_KERNEL ? item->step_ns : 0;
     }
-    finding.fires &= launches >= 3;
-    finding.evidence =
-        say(rule_context->prose, "The GPU waits for launches: %s kernel%s %s, of %s on average.",
-            figure_count(launches).text, plural(launches), digest_per_unit(digest),
-            figure_time(kernel_ns / fmax(launches, 1)).text);
-    finding.fix = FIX;
-    inquiry_add(rule_context, finding);
+    struct finding finding = {
+        .variant = "launches",
+        .values = {NUMBER_VALUE("launches", launches),
+                   NUMBER_VALUE("mean_kernel_ns", kernel_ns / fmax(launches, 1))}};
+    rule_add_by_cost(context, finding, launches >= LEAST_LAUNCHES ? 0.2 : INFINITY);
 }
 
-const struct rule rule_launch_bound = {"launch-bound", RECOVERABLE_LAUNCHES, assess};
+const struct rule rule_launch_bound = {
+    .name = "launch-bound", .cost = RECOVERABLE_LAUNCHES, .assess = assess};

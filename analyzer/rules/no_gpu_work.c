@@ -1,5 +1,4 @@
-#include <math.h>
-
+/* The run holds no kernel. */
 #include "analyzer/rules/rules.h"
 #include "common/text.h"
 
@@ -14,31 +13,20 @@ static double kernel_launch_calls(const struct digest *digest)
     return calls;
 }
 
-static void assess(const struct rule_context *rule_context)
+static void assess(struct rule_context *context)
 {
-    const struct digest *digest = rule_context->digest;
+    const struct digest *digest = context->digest;
     if (!digest_lacks_gpu_work(digest))
         return;
-    struct finding finding = {.fires = true, .cost_ns = NAN};
     double launches = kernel_launch_calls(digest);
-    if (launches > 0) {
-        finding.evidence = say(
-            rule_context->prose,
-            "The program made %s launch call%s, but no kernel was recorded: the capture failed.",
-            figure_count(launches).text, plural(launches));
-        finding.fix = "Run 'cudelta doctor'. The usual causes are a CUPTI older than the GPU, and "
-                      "tracing without root on a Jetson.";
-    } else if (info_used_dla(&digest->info)) {
-        finding.evidence =
-            "No kernel ran on the GPU, but the DLA was active, and its work cannot be traced.";
-        finding.fix = "Time the DLA's layers with trtexec --dumpProfile.";
-    } else {
-        finding.evidence =
-            "No kernel was recorded: the program ran on the CPU, or the capture missed it.";
-        finding.fix = "Check that the framework sees the GPU (torch.cuda.is_available(), or ONNX "
-                      "Runtime's providers), and that its build suits this CUDA or JetPack.";
-    }
-    inquiry_add(rule_context, finding);
+    const char *variant = launches > 0                   ? "capture-failed"
+                          : info_used_dla(&digest->info) ? "dla"
+                                                         : "no-launches";
+    rule_add(context, (struct finding){.variant = variant,
+                                       .fires = true,
+                                       .cost_ns = NAN,
+                                       .values = {NUMBER_VALUE("launch_calls", launches)}});
 }
 
-const struct rule rule_no_gpu_work = {"no-gpu-work", RECOVERABLE_NONE, assess};
+const struct rule rule_no_gpu_work = {
+    .name = "no-gpu-work", .cost = RECOVERABLE_NONE, .assess = assess};

@@ -1,31 +1,32 @@
 #include "analyzer/rules/rules.h"
 
-#include <math.h>
+#include "common/text.h"
 
-#include "analyzer/account/sweep.h"
-
-static const struct rule *const rules[] = {
-    &rule_no_gpu_work, &rule_clock_limit, &rule_dominant_kernel, &rule_pageable_copy,
-    &rule_sync_stall,  &rule_host_bound,  &rule_launch_bound,    &rule_small_copies,
-    &rule_alloc_churn, &rule_slow_start,
+const struct rule *const all_rules[] = {
+#define RULE(name) &rule_##name,
+#include "analyzer/rules/list.h"
+#undef RULE
+    NULL,
 };
 
-void inquiry_add(const struct rule_context *rule_context, struct finding finding)
+void rule_add(struct rule_context *context, struct finding finding)
 {
-    finding.rule = rule_context->rule;
-    struct prose *prose = rule_context->prose;
-    prose->ok = prose->ok && ARRAY_PUSH(rule_context->findings, prose->err, finding);
+    finding.rule = context->rule;
+    context->ok = context->ok && ARRAY_PUSH(&context->findings->list, context->err, finding);
 }
 
-struct finding inquiry_charged(const struct rule_context *rule_context, double least_share)
+double rule_cost_ns(const struct rule_context *context)
 {
-    const struct digest *digest = rule_context->digest;
-    double cost = digest->profile.means[MEASURE_RECOVERABLE + rule_context->rule->charge];
-    return (struct finding){
-        .fires = cost > 0 && cost >= least_share * digest_step_ns(digest),
-        .cost_ns = cost,
-        .places = digest->places[rule_context->rule->charge],
-    };
+    return context->digest->profile.means[MEASURE_RECOVERABLE + context->rule->cost];
+}
+
+void rule_add_by_cost(struct rule_context *context, struct finding finding, double least_share)
+{
+    finding.cost_ns = rule_cost_ns(context);
+    finding.fires =
+        finding.cost_ns > 0 && finding.cost_ns >= least_share * digest_step_ns(context->digest);
+    finding.places = context->digest->places[context->rule->cost];
+    rule_add(context, finding);
 }
 
 static bool comes_before(const struct finding *a, const struct finding *b)
@@ -37,19 +38,41 @@ static bool comes_before(const struct finding *a, const struct finding *b)
     return a->cost_ns > b->cost_ns || (isnan(b->cost_ns) && !isnan(a->cost_ns));
 }
 
-bool rules_apply(struct digest *digest, struct error *err)
+bool findings_of_run(struct findings *findings, const struct digest *digest, struct error *err)
 {
-    struct prose prose = {&digest->arena, err, true};
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        rules[i]->assess(&(struct rule_context){digest, rules[i], &digest->findings, &prose});
-    struct finding *findings = digest->findings.items;
-    for (size_t i = 0; i < digest->findings.count; i++) {
-        struct finding finding = findings[i];
-        size_t at = i;
-        for (; at > 0 && comes_before(&finding, &findings[at - 1]); at--)
-            findings[at] = findings[at - 1];
-        findings[at] = finding;
-        digest->fired_count += finding.fires;
+    *findings = (struct findings){0};
+    struct rule_context context = {digest, NULL, findings, err, true};
+    for (const struct rule *const *rule = all_rules; *rule; rule++) {
+        context.rule = *rule;
+        if (context.rule->assess)
+            context.rule->assess(&context);
     }
-    return prose.ok;
+    /* An insertion sort, which keeps the rules' order among equals. */
+    struct finding *list = findings->list.items;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        struct finding finding = list[i];
+        size_t at = i;
+        for (; at > 0 && comes_before(&finding, &list[at - 1]); at--)
+            list[at] = list[at - 1];
+        list[at] = finding;
+        findings->fired_count += finding.fires;
+    }
+    return context.ok;
+}
+
+void findings_free(struct findings *findings)
+{
+    ARRAY_FREE(&findings->list);
+}
+
+const struct finding *findings_find(const struct findings *findings, const struct rule *rule,
+                                    const char *subject)
+{
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[i];
+        if (finding->rule == rule &&
+            (!subject || (finding->subject && text_equals(finding->subject, subject))))
+            return finding;
+    }
+    return NULL;
 }

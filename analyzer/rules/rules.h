@@ -1,38 +1,60 @@
-/* One file a rule. To add one, write its file, declare it here and give it a row in rules.c. */
+/* The findings of one run. Each rule has a file here, and a line in list.h. */
 #ifndef ANALYZER_RULES_RULES_H
 #define ANALYZER_RULES_RULES_H
 
 #include "analyzer/digest/digest.h"
-#include "analyzer/units.h"
+#include "analyzer/rules/finding.h"
+#include "analyzer/unknown.h"
 
-/* What a rule works with. */
+/* They point into the digest. */
+struct findings {
+    /* Those that fire come first: steady ones before start-up, and the costliest first. */
+    ARRAY(struct finding) list;
+    size_t fired_count;
+};
+
+/* Free the findings even after a failure. */
+MUST_CHECK bool findings_of_run(struct findings *findings, const struct digest *digest,
+                                struct error *err);
+void findings_free(struct findings *findings);
+
+/* The finding of that rule, and of that subject unless it is NULL; or NULL. It may not fire. */
+const struct finding *findings_find(const struct findings *findings, const struct rule *rule,
+                                    const char *subject);
+
+/* The rest is for the rules themselves. */
+
 struct rule_context {
     const struct digest *digest;
     const struct rule *rule;
-    finding_list *findings;
-    struct prose *prose;
+    struct findings *findings;
+    struct error *err;
+    bool ok;
 };
+
+struct diff_rule_context;
 
 struct rule {
     const char *name;
-    enum recoverable charge; /* which is its cost, if any */
-    void (*assess)(const struct rule_context *rule_context);
+    enum recoverable cost; /* the measure that is its cost, or RECOVERABLE_NONE */
+    /* Adds the findings of one run. NULL for a rule that needs both sides. */
+    void (*assess)(struct rule_context *context);
+    /* Adds a diff's findings. Where it is NULL, those of `assess` are compared by their costs. */
+    void (*compare)(struct diff_rule_context *context);
 };
 
-extern const struct rule rule_alloc_churn, rule_clock_limit, rule_dominant_kernel, rule_host_bound,
-    rule_launch_bound, rule_no_gpu_work, rule_pageable_copy, rule_slow_start, rule_small_copies,
-    rule_sync_stall;
+#define RULE(name) extern const struct rule rule_##name;
+#include "analyzer/rules/list.h"
+#undef RULE
 
-/* Fills the analysis's findings: the steady ones before start-up, and the costliest first. */
-MUST_CHECK bool rules_apply(struct digest *digest, struct error *err);
+/* Those of list.h, and then NULL. */
+extern const struct rule *const all_rules[];
 
-void inquiry_add(const struct rule_context *rule_context, struct finding finding);
-
-/* A finding with the rule's charge as its cost, which fires from the given share of the step. */
-struct finding inquiry_charged(const struct rule_context *rule_context, double least_share);
-
-/* What to try for a kernel that takes long, by what it is and how it is launched. */
-const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
-                              const struct item *item);
+/* Sets the finding's rule. A failure shows in the context's `ok`. */
+void rule_add(struct rule_context *context, struct finding finding);
+/* Also sets its cost and places from the rule's measure. It fires from that share of the step. */
+void rule_add_by_cost(struct rule_context *context, struct finding finding, double least_share);
+/* That measure, for a mean step; NAN where the source cannot tell. */
+double rule_cost_ns(const struct rule_context *context);
 
 #endif

@@ -1,5 +1,4 @@
-#include <math.h>
-
+/* Start-up is long: creating the context, loading, JIT and autotuning. */
 #include "analyzer/rules/rules.h"
 
 static const double LEAST_COST_NS = 1e9;
@@ -17,26 +16,13 @@ static const struct named_timing *slowest_call_of(const struct digest *digest)
     return slowest;
 }
 
-static const char *fix_for(const struct startup *startup, double cost, double gpu_ns)
+/* Host code is left out, since a program's own set-up is no cost of CUDA's. */
+static void assess(struct rule_context *context)
 {
-    if (startup->jit_ns > cost / 2)
-        return "The driver is compiling PTX: use a build made for this GPU's architecture, or "
-               "raise CUDA_CACHE_MAXSIZE so that it compiles only once.";
-    if (gpu_ns > cost / 2)
-        return "This looks like autotuning: turn it off (cudnn.benchmark = False), or keep its "
-               "cache.";
-    return "It is paid once, and no step is slower for it. To shorten it, keep the process alive, "
-           "or use CUDA_MODULE_LOADING=LAZY (CUDA 11.7 and later).";
-}
-
-/* Host code is left out: what a program does before its loop is its own business. */
-static void assess(const struct rule_context *rule_context)
-{
-    const struct digest *digest = rule_context->digest;
+    const struct digest *digest = context->digest;
     const struct startup *startup = &digest->startup;
     if (!startup->is_known)
         return;
-    struct prose *prose = rule_context->prose;
     const double *means = startup->profile.means;
     double in_calls = means[MEASURE_IDLE + OWNER_LOAD] + means[MEASURE_IDLE + OWNER_ALLOC] +
                       means[MEASURE_IDLE + OWNER_LAUNCH];
@@ -46,24 +32,20 @@ static void assess(const struct rule_context *rule_context)
         gpu_ns =
             fmax(gpu_ns - (double)digest->warmup_count * digest->profile.means[MEASURE_BUSY], 0);
     double cost = in_calls + gpu_ns;
-    const char *evidence =
-        say(prose, "Start-up spends %s creating the context, loading and allocating",
-            figure_time(in_calls).text);
+    /* One call is named where it holds much of that time. */
     const struct named_timing *slowest = slowest_call_of(digest);
-    if (slowest && (double)slowest->timing.max > in_calls / 4 &&
-        (double)slowest->timing.max <= in_calls)
-        evidence = say(prose, "%s (%s in one %s)", evidence,
-                       figure_time((double)slowest->timing.max).text, slowest->name);
-    if (gpu_ns > cost / 10)
-        evidence = say(prose, "%s, and %s on GPU work that the steps do not repeat", evidence,
-                       figure_time(gpu_ns).text);
-    inquiry_add(rule_context, (struct finding){
-                                  .fires = cost >= LEAST_COST_NS,
-                                  .phase = PHASE_STARTUP,
-                                  .cost_ns = cost,
-                                  .evidence = say(prose, "%s.", evidence),
-                                  .fix = fix_for(startup, cost, gpu_ns),
-                              });
+    double slowest_ns = slowest ? (double)slowest->timing.max : 0;
+    bool is_named = slowest && slowest_ns > in_calls / 4 && slowest_ns <= in_calls;
+    rule_add(context,
+             (struct finding){
+                 .fires = cost >= LEAST_COST_NS,
+                 .phase = PHASE_STARTUP,
+                 .cost_ns = cost,
+                 .values = {NUMBER_VALUE("calls_ns", in_calls),
+                            NUMBER_VALUE("jit_ns", startup->jit_ns), NUMBER_VALUE("gpu_ns", gpu_ns),
+                            TEXT_VALUE("slowest_call", is_named ? slowest->name : NULL),
+                            NUMBER_VALUE("slowest_call_ns", is_named ? slowest_ns : NAN)}});
 }
 
-const struct rule rule_slow_start = {"slow-start", RECOVERABLE_NONE, assess};
+const struct rule rule_slow_start = {
+    .name = "slow-start", .cost = RECOVERABLE_NONE, .assess = assess};

@@ -1,3 +1,4 @@
+/* Many small copies between host and GPU, each of which pays the latency of a call. */
 #include "analyzer/rules/rules.h"
 
 enum { LEAST_COPIES = 8, SMALL_COPY_NS = 5000 };
@@ -20,27 +21,24 @@ static struct copy_tally tally_summary(const struct digest *digest)
     return tally;
 }
 
-static void assess(const struct rule_context *rule_context)
+static void assess(struct rule_context *context)
 {
-    const struct digest *digest = rule_context->digest;
+    const struct digest *digest = context->digest;
     bool is_summary = digest->source == SOURCE_SUMMARY && (digest->info.holds & HOLDS_COPIES);
     if (digest->source != SOURCE_TIMELINE && !is_summary)
         return;
     struct copy_tally copies =
         is_summary ? tally_summary(digest) : digest->copies[RECOVERABLE_SMALL_COPIES];
-    struct finding finding = inquiry_charged(rule_context, 0);
-    if (is_summary)
-        finding.cost_ns = copies.ns;
-    finding.fires =
-        copies.calls >= LEAST_COPIES && finding.cost_ns >= 0.05 * digest_step_ns(digest);
-    const char *size = copies.bytes > 0 ? say(rule_context->prose, ", of %s on average",
-                                              figure_bytes(copies.bytes / copies.calls).text)
-                                        : "";
-    finding.evidence = say(rule_context->prose, "%s small cop%s %s between host and GPU%s.",
-                           figure_count(copies.calls).text, copies.calls == 1 ? "y" : "ies",
-                           digest_per_unit(digest), size);
-    finding.fix = "Gather them into one buffer and copy it once, or create the values on the GPU.";
-    inquiry_add(rule_context, finding);
+    double cost = is_summary ? copies.ns : rule_cost_ns(context);
+    rule_add(
+        context,
+        (struct finding){
+            .fires = copies.calls >= LEAST_COPIES && cost >= 0.05 * digest_step_ns(digest),
+            .cost_ns = cost,
+            .values = {NUMBER_VALUE("copies", copies.calls), NUMBER_VALUE("bytes", copies.bytes)},
+            .places = digest->places[RECOVERABLE_SMALL_COPIES],
+        });
 }
 
-const struct rule rule_small_copies = {"small-copies", RECOVERABLE_SMALL_COPIES, assess};
+const struct rule rule_small_copies = {
+    .name = "small-copies", .cost = RECOVERABLE_SMALL_COPIES, .assess = assess};

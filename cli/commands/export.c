@@ -1,12 +1,12 @@
 #include <getopt.h>
 #include <unistd.h>
 
-#include "analyzer/units.h"
 #include "cli/commands/command.h"
 #include "cli/export/table.h"
 #include "cli/notice.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
+#include "cli/view/units.h"
 #include "common/quantity.h"
 #include "common/text.h"
 

@@ -2,7 +2,7 @@
 
 #include "cli/export/table.h"
 #include "cli/export/texts.h"
-#include "cli/render/safe_text.h"
+#include "cli/view/safe_text.h"
 
 /*
  * Readers disagree on how to escape: Spark takes a backslash where the rest double the quote, and

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 #include "common/gauge.h"
 #include "common/utf8.h"
 

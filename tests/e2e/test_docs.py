@@ -32,6 +32,5 @@ def test_every_json_key_is_documented(cudelta, root):
         cudelta.json("report", root / "tests/fixtures/trtexec-log/trt10.log"),
         cudelta.json("report", root / "tests/fixtures/kineto/pytorch-2.json"),
     ]
-    assert (
-        keys_in(results) - set(re.findall(r"`(\w+)`", (root / "docs/json.md").read_text())) == set()
-    )
+    manual = "".join((root / "docs" / page).read_text() for page in ("json.md", "findings.md"))
+    assert keys_in(results) - set(re.findall(r"`(\w+)`", manual)) == set()

@@ -96,6 +96,15 @@ static void check(const struct comparison *comparison)
         abort();
 }
 
+static void show(const struct comparison *comparison, bool is_for_page)
+{
+    struct view_options options = {.format = is_for_page ? OUTPUT_HTML : OUTPUT_TEXT};
+    struct diff_findings findings;
+    if (diff_findings_of(&findings, comparison, &test_error))
+        view_free(view_of_diff(comparison, &findings, &options, &test_error));
+    diff_findings_free(&findings);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2)
@@ -108,8 +117,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < run_count; i++)
         play_run((int)(i % SIDE_COUNT), data + 2 + i * each, each);
     struct comparison *comparison = comparison_new(sim_sides, &options, &test_error);
-    if (comparison)
+    if (comparison) {
         check(comparison);
+        show(comparison, data[1] >= 128);
+    }
     comparison_free(comparison);
     sim_clean(NULL);
     return 0;

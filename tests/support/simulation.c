@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/rules/changes/changes.h"
 #include "analyzer/rules/rules.h"
 #include "common/text.h"
 
@@ -180,10 +179,41 @@ void sim_row(struct sim *sim, const char *name, int64_t calls, double mean_ns)
     assert_ok(ARRAY_PUSH(&sim->run->summary.work, &test_error, row));
 }
 
+static struct {
+    bool is_of_diff;
+    struct findings findings;
+    struct diff_findings diff_findings;
+    struct view *view; /* NULL until it is asked for */
+} shown;
+
+static void forget_view(bool next_is_diff)
+{
+    view_free(shown.view);
+    findings_free(&shown.findings);
+    diff_findings_free(&shown.diff_findings);
+    shown.view = NULL;
+    shown.is_of_diff = next_is_diff;
+}
+
+const struct view *sim_view(void)
+{
+    static const struct view_options options = {.all = true};
+    if (!shown.view && shown.is_of_diff) {
+        assert_ok(diff_findings_of(&shown.diff_findings, last_comparison, &test_error));
+        shown.view = view_of_diff(last_comparison, &shown.diff_findings, &options, &test_error);
+    } else if (!shown.view) {
+        assert_ok(findings_of_run(&shown.findings, last_digest, &test_error));
+        shown.view = view_of_report(last_digest, &shown.findings, &options, &test_error);
+    }
+    assert_ok(shown.view);
+    return shown.view;
+}
+
 const struct digest *sim_analyse(struct sim *sim)
 {
     struct plan_options options = plan_defaults();
     sim_finish(sim);
+    forget_view(false);
     digest_free(last_digest);
     assert_ok(last_digest = digest_new(sim->run, &options, &test_error));
     return last_digest;
@@ -192,6 +222,7 @@ const struct digest *sim_analyse(struct sim *sim)
 const struct comparison *sim_compare(enum metric metric)
 {
     struct comparison_options options = {plan_defaults(), metric};
+    forget_view(true);
     comparison_free(last_comparison);
     assert_ok(last_comparison = comparison_new(sim_sides, &options, &test_error));
     return last_comparison;
@@ -200,6 +231,7 @@ const struct comparison *sim_compare(enum metric metric)
 int sim_clean(void **state)
 {
     (void)state;
+    forget_view(false);
     digest_free(last_digest);
     comparison_free(last_comparison);
     last_digest = NULL;
@@ -211,17 +243,33 @@ int sim_clean(void **state)
     return 0;
 }
 
-const struct finding *find_finding(const struct digest *digest, const char *rule)
+static const char *find_sentence(const sentences *list, const char *part)
 {
-    for (size_t i = 0; i < digest->fired_count; i++)
-        if (text_equals(digest->findings.items[i].rule->name, rule))
-            return &digest->findings.items[i];
+    for (size_t i = 0; i < list->count; i++)
+        if (text_contains(list->items[i], part))
+            return list->items[i];
     return NULL;
 }
 
-const struct change *find_change(const struct comparison *comparison, const char *rule)
+const char *find_note(const char *part)
 {
-    return change_of(comparison, rule, NULL);
+    const char *warning = sim_view()->warning;
+    return warning && text_contains(warning, part) ? warning
+                                                   : find_sentence(&sim_view()->notes, part);
+}
+
+const char *find_advice(const char *part)
+{
+    return find_sentence(&sim_view()->advice, part);
+}
+
+const struct finding_view *find_finding(const char *rule)
+{
+    const struct view *view = sim_view();
+    for (size_t i = 0; i < view->findings.count; i++)
+        if (text_equals(view->findings.items[i].finding->rule->name, rule))
+            return &view->findings.items[i];
+    return NULL;
 }
 
 const struct pair *find_pair(const struct comparison *comparison, const char *part_of_a_name)
@@ -236,13 +284,5 @@ const struct pair *find_pair(const struct comparison *comparison, const char *pa
                                   part_of_a_name))
                     return pair;
     }
-    return NULL;
-}
-
-const char *find_sentence(const sentences *list, const char *part)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (text_contains(list->items[i], part))
-            return list->items[i];
     return NULL;
 }

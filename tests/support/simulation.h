@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_SIMULATION_H
 #define TESTS_SUPPORT_SIMULATION_H
 
-#include "analyzer/compare/comparison.h"
+#include "cli/view/view.h"
 #include "tests/support/check.h"
 
 enum { SIM_STREAMS = 4, SIM_LAUNCH_NS = 5000, SIM_LATENCY_NS = 2000 };
@@ -54,10 +54,13 @@ const struct comparison *sim_compare(enum metric metric);
 int sim_clean(void **state);
 #define sim_test(test) cmocka_unit_test_teardown(test, sim_clean)
 
-/* Each is NULL where there is none. A finding must fire. */
-const struct finding *find_finding(const struct digest *digest, const char *rule);
-const struct change *find_change(const struct comparison *comparison, const char *rule);
+/* The view of the last result, with its findings. */
+const struct view *sim_view(void);
+
+/* Each is NULL where there is none. The first three look in that view. */
+const struct finding_view *find_finding(const char *rule);
+const char *find_note(const char *part); /* or the warning */
+const char *find_advice(const char *part);
 const struct pair *find_pair(const struct comparison *comparison, const char *part_of_a_name);
-const char *find_sentence(const sentences *list, const char *part);
 
 #endif

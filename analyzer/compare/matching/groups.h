@@ -4,19 +4,6 @@
 
 #include "analyzer/compare/comparison.h"
 
-/* What a join rests on, from sure to less sure. */
-enum match_reason {
-    REASON_NAME,
-    REASON_SPELLING,
-    REASON_IDENTITY,
-    REASON_DIRECTION, /* of transfers */
-    REASON_OPERATION,
-    REASON_LAYER_NAMES,
-    REASON_PLACE,
-    REASON_SITE,
-    REASON_OPERATOR,
-};
-
 /* A node is a member: A's come first. The root of a group holds its totals. */
 struct node {
     uint32_t parent;

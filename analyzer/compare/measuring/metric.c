@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analyzer/compare/measuring/measuring.h"
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 
 /* Whether long idle stretches absorbed a change in the GPU's work. Dropped frames spare the median.
  */

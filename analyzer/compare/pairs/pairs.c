@@ -54,10 +54,8 @@ static void prefer_a_common_shape(const struct comparison *comparison, struct pa
 static bool add_pair(struct comparison *comparison, const struct node *group, enum work_kind kind,
                      const uint32_t *members, struct error *err)
 {
-    struct pair pair = {.kind = kind,
-                        .match = match_of(group),
-                        .reason = reason_reason(group->reason),
-                        .interval = {NAN, NAN}};
+    struct pair pair = {
+        .kind = kind, .match = match_of(group), .reason = group->reason, .interval = {NAN, NAN}};
     for (int side = 0; side < SIDE_COUNT; side++) {
         struct pair_side *of = &pair.of[side];
         of->members = members;

@@ -7,11 +7,8 @@
 MUST_CHECK bool list_pairs(struct comparison *comparison, struct groups *groups, struct error *err);
 /* Says which of them changed, and sorts them. It needs the headline. */
 MUST_CHECK bool test_pairs(struct comparison *comparison, struct error *err);
-MUST_CHECK bool describe_pairs(struct comparison *comparison, struct error *err);
 
 /* Their parts. */
 MUST_CHECK bool split_pairs_by_shape(struct comparison *comparison, struct error *err);
-/* What a pair rests on, in words; "" where its match says it all. */
-const char *reason_reason(enum match_reason reason);
 
 #endif

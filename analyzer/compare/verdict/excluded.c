@@ -3,7 +3,7 @@
 
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
-#include "analyzer/units.h"
+#include "analyzer/unknown.h"
 
 static const double LEAST_SHARE = 0.1; /* of the headline */
 enum { LEAST_RECURRING_CALLS = 5 };
@@ -30,7 +30,7 @@ static void weigh_rare_kernels(const struct comparison *comparison, struct exclu
         double delta =
             rare_ns_a_step(comparison, pair, SIDE_B) - rare_ns_a_step(comparison, pair, SIDE_A);
         if (pair->kind == WORK_KERNEL)
-            keep_larger(largest, (struct excluded){EXCLUDED_RARE_KERNEL, delta, pair->label});
+            keep_larger(largest, (struct excluded){EXCLUDED_RARE_KERNEL, delta, pair});
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/render/safe_text.h"
+#include "cli/view/safe_text.h"
 #include "common/utf8.h"
 
 enum { LONGEST_ESCAPE = 6, SENTENCES_ROOM = 16000 };

@@ -5,8 +5,8 @@
 #ifndef CLI_RENDER_HTML_DATA_H
 #define CLI_RENDER_HTML_DATA_H
 
-#include "analyzer/prose.h"
 #include "cli/render/json_writer.h"
+#include "cli/view/prose.h"
 
 /* In bytes as written, escapes included. */
 enum text_room {

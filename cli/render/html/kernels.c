@@ -4,16 +4,16 @@
 #include <string.h>
 
 #include "analyzer/stats/quantile.h"
-#include "analyzer/units.h"
 #include "cli/render/html/parts.h"
-#include "cli/render/phrases.h"
+#include "cli/view/phrases.h"
+#include "cli/view/units.h"
 
 enum { ROWS_ROOM = 500000, MOST_MEMBERS_SHOWN = 12, MOST_SHAPES_SHOWN = 8 };
 
-static size_t count_rows(const struct subject *subject)
+static size_t count_rows(const struct view *view)
 {
-    return subject->comparison ? subject->comparison->pairs.count
-                               : subject->sides[SIDE_A]->tables.item_count;
+    return view->comparison ? view->comparison->pairs.count
+                            : view->digests[SIDE_A]->tables.item_count;
 }
 
 static const struct item *item_at(const struct digest *digest, size_t row)
@@ -41,10 +41,10 @@ static void find_pairs_of_items(uint32_t *rows, const struct comparison *compari
     }
 }
 
-const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, struct prose *prose)
+const uint32_t *kernel_rows_of_works(const struct view *view, int side, struct prose *prose)
 {
-    const struct comparison *comparison = subject->comparison;
-    const struct digest *digest = subject->sides[side];
+    const struct comparison *comparison = view->comparison;
+    const struct digest *digest = view->digests[side];
     size_t item_count = digest->tables.item_count;
     size_t work_count = digest->typical.works.count;
     uint32_t *rows = arena_new(prose->arena, work_count + 2 * item_count, sizeof *rows, prose->err);
@@ -75,12 +75,11 @@ const uint32_t *kernel_rows_of_works(const struct subject *subject, int side, st
 }
 
 /* Rows are arrays, to save room: scripts/kernel_rows.js names their fields. */
-static void write_pair_row(struct page_data *data, const struct comparison *comparison,
-                           const struct pair *pair)
+static void write_pair_row(struct page_data *data, const struct view *view, const struct pair *pair)
 {
     struct json *json = &data->json;
     bool is_steady = pair->of[SIDE_A].calls > 0 || pair->of[SIDE_B].calls > 0;
-    data_text(data, NULL, phrase_pair(data->prose, comparison, pair), LABEL_ROOM);
+    data_text(data, NULL, view_pair(view, pair)->full_label, LABEL_ROOM);
     json_string(json, NULL, work_kind_name(pair->kind));
     json_string(json, NULL, match_name(pair->match));
     json_bool(json, NULL, pair->changed);
@@ -106,17 +105,16 @@ static void write_item_row(struct page_data *data, const struct digest *digest,
     json_integer(json, NULL, item->timing.mean);
 }
 
-void write_kernel_rows(struct page_data *data, const struct subject *subject)
+void write_kernel_rows(struct page_data *data, const struct view *view)
 {
-    const struct comparison *comparison = subject->comparison;
-    for (struct data_list list = list_open(data, "kernels", count_rows(subject), ROWS_ROOM);
+    const struct comparison *comparison = view->comparison;
+    for (struct data_list list = list_open(data, "kernels", count_rows(view), ROWS_ROOM);
          list_next(&list);) {
         json_array(&data->json, NULL);
         if (comparison)
-            write_pair_row(data, comparison, &comparison->pairs.items[list.index]);
+            write_pair_row(data, view, &comparison->pairs.items[list.index]);
         else
-            write_item_row(data, subject->sides[SIDE_A],
-                           item_at(subject->sides[SIDE_A], list.index));
+            write_item_row(data, view->digests[SIDE_A], item_at(view->digests[SIDE_A], list.index));
         json_array_end(&data->json);
     }
 }
@@ -164,20 +162,20 @@ static void write_member(struct page_data *data, struct member member)
     json_object_end(json);
 }
 
-static void write_pair_detail(struct page_data *data, const struct comparison *comparison,
+static void write_pair_detail(struct page_data *data, const struct view *view,
                               const struct pair *pair)
 {
     struct json *json = &data->json;
     size_t left_out = 0;
-    data_text(data, "reason", pair->reason, SENTENCE_ROOM);
-    data_text(data, "difference", pair->detail, SENTENCE_ROOM);
+    data_text(data, "reason", view_pair(view, pair)->reason, SENTENCE_ROOM);
+    data_text(data, "difference", view_pair(view, pair)->detail, SENTENCE_ROOM);
     json_array(json, "sides");
     for (int side = 0; side < SIDE_COUNT; side++) {
         size_t shown = 0;
         json_array(json, NULL);
         for (; shown < pair->of[side].count && shown < MOST_MEMBERS_SHOWN; shown++)
-            write_member(data,
-                         comparison->sides[side].members.items[pair->of[side].members[shown]]);
+            write_member(
+                data, view->comparison->sides[side].members.items[pair->of[side].members[shown]]);
         json_array_end(json);
         left_out += pair->of[side].count - shown;
     }
@@ -194,15 +192,15 @@ static void write_item_detail(struct page_data *data, struct member member)
     json_array_end(&data->json);
 }
 
-void write_kernel_details(struct page_data *data, const struct subject *subject)
+void write_kernel_details(struct page_data *data, const struct view *view)
 {
-    const struct comparison *comparison = subject->comparison;
-    const struct digest *digest = subject->sides[SIDE_A];
-    for (struct data_list list = list_open(data, "details", count_rows(subject), LONG_MAX);
+    const struct comparison *comparison = view->comparison;
+    const struct digest *digest = view->digests[SIDE_A];
+    for (struct data_list list = list_open(data, "details", count_rows(view), LONG_MAX);
          list_next(&list);) {
         json_object(&data->json, NULL);
         if (comparison)
-            write_pair_detail(data, comparison, &comparison->pairs.items[list.index]);
+            write_pair_detail(data, view, &comparison->pairs.items[list.index]);
         else
             write_item_detail(data, (struct member){item_at(digest, list.index), digest});
         json_object_end(&data->json);

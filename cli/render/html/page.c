@@ -2,12 +2,12 @@
 
 #include <sys/stat.h>
 
-#include "analyzer/units.h"
 #include "cli/notice.h"
 #include "cli/output_file.h"
 #include "cli/render/html/parts.h"
 #include "cli/render/html/template.h"
-#include "cli/render/phrases.h"
+#include "cli/view/phrases.h"
+#include "cli/view/units.h"
 #include "common/text.h"
 
 /* The slack is for the keys and brackets that follow a list which has taken all the room. */
@@ -19,53 +19,49 @@ static void write_owners(struct json *json)
     for (int owner = 0; owner < OWNER_COUNT; owner++) {
         json_object(json, NULL);
         json_string(json, "name", owner_name(owner));
-        json_string(json, "description", owner_description(owner));
+        json_string(json, "description", phrase_owner(owner));
         json_object_end(json);
     }
     json_array_end(json);
 }
 
-static void write_side(struct page_data *data, const struct subject *subject, int side)
+static void write_side(struct page_data *data, const struct view *view, int side)
 {
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = view->comparison;
     json_object(&data->json, NULL);
     json_string(&data->json, "letter", comparison ? side_letter(side) : NULL);
-    data_text(data, "run",
-              comparison ? phrase_side(data->prose, &comparison->sides[side])
-                         : phrase_run(data->prose, subject->sides[side]),
-              SENTENCE_ROOM);
+    data_text(data, "run", view->runs[side], SENTENCE_ROOM);
     json_integer(&data->json, "runs",
                  comparison ? (int64_t)comparison->sides[side].repeat_count : 1);
-    write_step_series(data, subject->sides[side]);
-    write_gauge_series(data, subject->sides[side]);
-    write_typical_step(data, subject, side);
+    write_step_series(data, view->digests[side]);
+    write_gauge_series(data, view->digests[side]);
+    write_typical_step(data, view, side);
     json_object_end(&data->json);
 }
 
-static void write_data(struct page_data *data, const struct subject *subject)
+static void write_data(struct page_data *data, const struct view *view)
 {
     struct json *json = &data->json;
-    const struct comparison *comparison = subject->comparison;
+    const struct comparison *comparison = view->comparison;
     json_object(json, NULL);
     json_string(json, "version", CUDELTA_VERSION);
     json_string(json, "command", comparison ? "diff" : "report");
-    json_string(json, "unit",
-                comparison ? comparison_unit(comparison) : digest_unit(subject->sides[SIDE_A]));
-    json_bool(json, "shows_all", subject->options->all);
-    data_text(data, "search", subject->options->kernel_pattern, LABEL_ROOM);
+    json_string(json, "unit", view->unit);
+    json_bool(json, "shows_all", view->options.all);
+    data_text(data, "search", view->options.kernel_pattern, LABEL_ROOM);
     write_owners(json);
-    write_words(data, subject);
+    write_words(data, view);
     json_array(json, "sides");
-    for (int side = 0; side < subject->side_count; side++)
-        write_side(data, subject, side);
+    for (int side = 0; side < view->side_count; side++)
+        write_side(data, view, side);
     json_array_end(json);
-    write_kernel_rows(data, subject);
-    write_kernel_details(data, subject);
+    write_kernel_rows(data, view);
+    write_kernel_details(data, view);
     json_object_end(json);
 }
 
 /* In memory, so that an item which does not fit can be taken back. The caller frees `*text`. */
-static bool make_page(char **text, size_t *size, const struct subject *subject, struct error *err)
+static bool make_page(char **text, size_t *size, const struct view *view, struct error *err)
 {
     FILE *out = open_memstream(text, size);
     if (!out)
@@ -77,7 +73,7 @@ static bool make_page(char **text, size_t *size, const struct subject *subject, 
                              .most_bytes = MOST_PAGE_BYTES - SLACK_BYTES - (long)strlen(ending),
                              .prose = &prose};
     fputs((const char *)page_before_data, out);
-    write_data(&data, subject);
+    write_data(&data, view);
     fputs(ending, out);
     arena_free(&arena);
     bool is_whole = !ferror(out);
@@ -98,17 +94,17 @@ static bool is_our_page(const char *path)
            text_contains(head, "<meta name=\"generator\" content=\"cudelta\">");
 }
 
-static bool write_page(const struct subject *subject, struct error *err)
+bool html_write(const struct view *view, struct error *err)
 {
-    const char *path = subject->options->html_path;
+    const char *path = view->options.html_path;
     if (text_equals(path, "-"))
         return FAIL(err, "--html writes a file, not standard output: give it a name");
     struct output_file file;
-    if (!output_file_open(&file, path, subject->options->force || is_our_page(path), err))
+    if (!output_file_open(&file, path, view->options.force || is_our_page(path), err))
         return false;
     char *text = NULL;
     size_t size = 0;
-    bool ok = make_page(&text, &size, subject, err);
+    bool ok = make_page(&text, &size, view, err);
     if (ok)
         fwrite(text, 1, size, file.stream);
     else
@@ -118,18 +114,4 @@ static bool write_page(const struct subject *subject, struct error *err)
     if (ok)
         notice("wrote %s (%s)", path, figure_bytes((double)size).text);
     return ok;
-}
-
-bool html_report(const struct digest *digest, const struct view_options *options, struct error *err)
-{
-    return write_page(&(struct subject){NULL, {digest}, 1, options}, err);
-}
-
-bool html_diff(const struct comparison *comparison, const struct view_options *options,
-               struct error *err)
-{
-    const struct side *sides = comparison->sides;
-    struct subject subject = {
-        comparison, {sides[SIDE_A].first, sides[SIDE_B].first}, SIDE_COUNT, options};
-    return write_page(&subject, err);
 }

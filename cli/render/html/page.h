@@ -2,13 +2,9 @@
 #ifndef CLI_RENDER_HTML_PAGE_H
 #define CLI_RENDER_HTML_PAGE_H
 
-#include "analyzer/compare/comparison.h"
-#include "cli/view_options.h"
+#include "cli/view/view.h"
 
-/* Each writes `options->html_path`, whole or not at all, and says so on stderr. */
-MUST_CHECK bool html_report(const struct digest *digest, const struct view_options *options,
-                            struct error *err);
-MUST_CHECK bool html_diff(const struct comparison *comparison, const struct view_options *options,
-                          struct error *err);
+/* Writes the options' `html_path`, whole or not at all, and says so on stderr. */
+MUST_CHECK bool html_write(const struct view *view, struct error *err);
 
 #endif

@@ -1,8 +1,9 @@
 /* Step times and the machine's gauges across a run, each as a few hundred points at most. */
 #include <math.h>
 
-#include "analyzer/units.h"
 #include "cli/render/html/parts.h"
+#include "cli/view/phrases.h"
+#include "cli/view/units.h"
 
 enum { MOST_STEP_POINTS = 400, MOST_GAUGE_POINTS = 200 };
 
@@ -78,7 +79,7 @@ void write_step_series(struct page_data *data, const struct digest *digest)
         return;
     size_t per_point = (count + MOST_STEP_POINTS - 1) / MOST_STEP_POINTS;
     json_object(json, "series");
-    json_string(json, "noun", digest_unit(digest));
+    json_string(json, "noun", unit_of_run(digest));
     json_integer(json, "count", (int64_t)count);
     json_integer(json, "per_point", (int64_t)per_point);
     json_integer(json, "median_ns", digest->step_time.median);

@@ -1,6 +1,6 @@
 /* One side's lanes in the timeline. */
 #include "cli/render/html/parts.h"
-#include "cli/render/phrases.h"
+#include "cli/view/phrases.h"
 
 enum { CALLS_ROOM = 30000, WORKS_ROOM = 100000 };
 
@@ -89,15 +89,15 @@ static void write_works(struct step_writer *writer)
     }
 }
 
-void write_typical_step(struct page_data *data, const struct subject *subject, int side)
+void write_typical_step(struct page_data *data, const struct view *view, int side)
 {
-    const struct digest *digest = subject->sides[side];
+    const struct digest *digest = view->digests[side];
     struct json *json = &data->json;
     struct prose *prose = data->prose;
     if (digest->source != SOURCE_TIMELINE || !prose->ok)
         return;
     const struct typical_step *step = &digest->typical;
-    struct step_writer writer = {data, digest, kernel_rows_of_works(subject, side, prose)};
+    struct step_writer writer = {data, digest, kernel_rows_of_works(view, side, prose)};
     if (!writer.row_of_work)
         return;
     json_object(json, "step");

@@ -1,23 +1,9 @@
-/* The page's sentences and plain tables are a transcript of the text output, so the two agree. */
+/* The view's sentences and plain tables, and its causes or shares as bars. */
 #include "cli/render/html/parts.h"
-#include "cli/render/text/results.h"
-#include "cli/render/text/transcript.h"
-#include "common/text.h"
+#include "cli/view/units.h"
 
-/* The bars must add up, so they are limited by folding, and their room is never short. */
-enum { MOST_BAR_ROWS = 40, BARS_ROOM = 150000, FINDINGS_ROOM = 60000, TABLE_ROOM = 24000 };
-
-static void transcribe(struct transcript *transcript, const struct subject *subject,
-                       struct view_options options, struct prose *prose)
-{
-    struct document document = {.prose = *prose, .transcript = transcript};
-    options.kernel_pattern = NULL;
-    if (subject->comparison)
-        text_diff(&document, subject->comparison, &options);
-    else
-        text_report(&document, subject->sides[SIDE_A], &options);
-    prose->ok = document.prose.ok;
-}
+/* The bars must add up, so the view limits them by folding, and their room is never short. */
+enum { BARS_ROOM = 150000, FINDINGS_ROOM = 60000, TABLE_ROOM = 24000 };
 
 static void write_notes_of(struct page_data *data, const struct row *row)
 {
@@ -28,14 +14,12 @@ static void write_notes_of(struct page_data *data, const struct row *row)
     json_array_end(&data->json);
 }
 
-static void write_bar_label(struct page_data *data, const char *label, int64_t kernel_row)
+static void write_bar_label(struct page_data *data, const struct row *row, const char *label,
+                            int64_t kernel_row)
 {
-    const char *owner = NULL;
-    for (int i = 0; kernel_row == UNKNOWN && i < OWNER_COUNT; i++)
-        owner = text_equals(label, owner_description(i)) ? owner_name(i) : owner;
     data_text(data, "label", label, LABEL_ROOM);
     json_integer(&data->json, "kernel", kernel_row);
-    json_string(&data->json, "owner", owner);
+    json_string(&data->json, "owner", row->figures.owner);
 }
 
 static void write_causes(struct page_data *data, const struct comparison *comparison,
@@ -50,13 +34,13 @@ static void write_causes(struct page_data *data, const struct comparison *compar
          list_next(&list);) {
         const struct row *row = &table->rows.items[list.index];
         json_object(json, NULL);
-        write_bar_label(data, row->cells[CAUSE_LABEL],
-                        row->bar.pair ? row->bar.pair - comparison->pairs.items : UNKNOWN);
+        write_bar_label(data, row, row->cells[CAUSE_LABEL],
+                        row->figures.pair ? row->figures.pair - comparison->pairs.items : UNKNOWN);
         json_string(json, "share", row->cells[CAUSE_SHARE]);
         write_notes_of(data, row);
-        json_rounded(json, "a_ns", row->bar.ns[SIDE_A]);
-        json_rounded(json, "b_ns", row->bar.ns[SIDE_B]);
-        json_bool(json, "changed", row->style != STYLE_FAINT);
+        json_rounded(json, "a_ns", row->figures.ns[SIDE_A]);
+        json_rounded(json, "b_ns", row->figures.ns[SIDE_B]);
+        json_bool(json, "changed", row->figures.changed);
         json_string(json, "change", row->cells[CAUSE_CHANGE]);
         json_string(json, "ratio", row->cells[CAUSE_RATIO]);
         json_object_end(json);
@@ -65,21 +49,23 @@ static void write_causes(struct page_data *data, const struct comparison *compar
 }
 
 static void write_shares(struct page_data *data, const struct digest *digest,
-                         const struct table *table)
+                         const struct section *section)
 {
+    const struct table *table = &section->table;
     struct json *json = &data->json;
     json_object(json, "shares");
-    json_string(json, "title", table->title);
+    json_string(json, "title", section->title);
     for (struct data_list list = list_open(data, "rows", table->rows.count, BARS_ROOM);
          list_next(&list);) {
         const struct row *row = &table->rows.items[list.index];
         json_object(json, NULL);
-        write_bar_label(data, row->cells[SHARE_LABEL],
-                        row->bar.item ? kernel_row_of_item(digest, row->bar.item) : UNKNOWN);
+        write_bar_label(data, row, row->cells[SHARE_LABEL],
+                        row->figures.item ? kernel_row_of_item(digest, row->figures.item)
+                                          : UNKNOWN);
         json_string(json, "share", row->cells[SHARE_PERCENT]);
         write_notes_of(data, row);
-        json_number(json, "ns", row->bar.ns[0]);
-        json_bool(json, "is_fold", row->style == STYLE_FAINT);
+        json_number(json, "ns", row->figures.ns[0]);
+        json_bool(json, "is_fold", row->figures.is_folded);
         json_string(json, "calls", row->cells[SHARE_CALLS]);
         json_object_end(json);
     }
@@ -102,7 +88,7 @@ static void write_plain_table(struct page_data *data, const struct table *table)
          list_next(&list);) {
         const struct row *row = &table->rows.items[list.index];
         json_object(json, NULL);
-        json_bool(json, "is_marked", row->style == STYLE_WARNING);
+        json_bool(json, "is_marked", row->is_marked);
         json_array(json, "cells");
         for (size_t column = 0; column < width; column++)
             data_text(data, NULL, row->cells[column], LABEL_ROOM);
@@ -112,105 +98,81 @@ static void write_plain_table(struct page_data *data, const struct table *table)
     }
 }
 
-/* Those rows that the text leaves to --all are folded away. */
-static void write_differences(struct page_data *data, const struct table *usual,
-                              const struct table *all)
+static void write_further_tables(struct page_data *data, const struct view *view)
 {
-    size_t usual_rows = 0;
-    while (usual_rows < usual->rows.count && usual->rows.items[usual_rows].style != STYLE_FAINT)
-        usual_rows++;
-    json_object(&data->json, "differences");
-    json_integer(&data->json, "usual_rows", (int64_t)usual_rows);
-    write_plain_table(data, all);
-    json_object_end(&data->json);
-}
-
-static void write_further_tables(struct page_data *data, const struct transcript *all,
-                                 bool is_all_there_is)
-{
-    static const struct {
-        enum topic topic;
-        const char *title; /* NULL for that of the text */
-    } topics[] = {
-        {TOPIC_TIMES, "Percentiles and start-up"},
-        {TOPIC_LANES, NULL},
-        {TOPIC_PHASES, "Phases of a query"},
-        {TOPIC_CALLS, "API calls, start-up included"},
-        {TOPIC_RANGES, "Ranges, start-up included"},
-        {TOPIC_GAUGES, NULL},
-        {TOPIC_FACTS, NULL},
-    };
     json_array(&data->json, "tables");
-    for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        const struct table *table = &all->tables[topics[i].topic];
-        if (table->rows.count == 0)
+    for (size_t i = 0; i < view->sections.count; i++) {
+        const struct section *section = &view->sections.items[i];
+        if (section->topic != TOPIC_TABLE)
             continue;
         json_object(&data->json, NULL);
-        json_string(&data->json, "title", topics[i].title ? topics[i].title : table->title);
-        json_bool(&data->json, "is_open", is_all_there_is || topics[i].topic == TOPIC_PHASES);
-        write_plain_table(data, table);
+        data_text(data, "title", section->full_title, LABEL_ROOM);
+        json_bool(&data->json, "is_open", section->is_main);
+        write_plain_table(data, &section->table);
         json_object_end(&data->json);
     }
     json_array_end(&data->json);
 }
 
-static void write_finding(struct page_data *data, const struct finding_text *finding)
+static void write_finding(struct page_data *data, const struct finding_view *entry)
 {
-    const struct blamed_places *places = finding->places;
     json_object(&data->json, NULL);
-    json_string(&data->json, "rule", finding->rule);
-    json_string(&data->json, "cost", finding->cost);
-    data_text(data, "evidence", finding->evidence, SENTENCE_ROOM);
-    data_text(data, "fix", finding->fix, SENTENCE_ROOM);
-    json_array(&data->json, "places");
-    for (size_t i = 0; i < places->count; i++) {
-        json_object(&data->json, NULL);
-        data_text(data, "text", phrase_place(data->prose, &places->items[i].place), 2 * LABEL_ROOM);
-        json_string(&data->json, "share", figure_share(places->items[i].share).text);
-        json_object_end(&data->json);
-    }
+    json_string(&data->json, "rule", entry->finding->rule->name);
+    json_string(&data->json, "cost", entry->cost);
+    data_text(data, "evidence", entry->shown_evidence, SENTENCE_ROOM);
+    data_text(data, "fix", entry->shows_fix ? entry->fix : NULL, SENTENCE_ROOM);
+    data_text(data, "place", entry->place, 2 * LABEL_ROOM);
+    json_array(&data->json, "other_places");
+    for (size_t i = 0; i < COUNT_OF(entry->other_places) && entry->other_places[i]; i++)
+        data_text(data, NULL, entry->other_places[i], 2 * LABEL_ROOM);
     json_array_end(&data->json);
     json_object_end(&data->json);
 }
 
-static void write_diff_words(struct page_data *data, const struct comparison *comparison,
-                             const struct transcript *usual, const struct transcript *all)
+static void write_findings(struct page_data *data, const struct view *view)
 {
-    size_t said =
-        comparison_has_warning(comparison); /* that note comes first, and is with the verdict */
-    json_string(&data->json, "verdict", verdict_name(comparison->verdict));
-    data_text(data, "warning", said ? comparison->notes.items[0] : NULL, SENTENCE_ROOM);
-    data_sentences(data, "notes", said ? comparison->notes.items + 1 : comparison->notes.items,
-                   comparison->notes.count - said);
-    data_sentences(data, "advice", comparison->advice.items, comparison->advice.count);
-    write_causes(data, comparison, &usual->tables[TOPIC_CAUSES]);
-    write_differences(data, &usual->tables[TOPIC_DIFFERENCES], &all->tables[TOPIC_DIFFERENCES]);
+    size_t shown = 0;
+    for (size_t i = 0; i < view->findings.count; i++)
+        shown += view->findings.items[i].is_shown;
+    size_t at = 0;
+    for (struct data_list list = list_open(data, "findings", shown, FINDINGS_ROOM);
+         list_next(&list); at++) {
+        while (!view->findings.items[at].is_shown)
+            at++;
+        write_finding(data, &view->findings.items[at]);
+    }
 }
 
-void write_words(struct page_data *data, const struct subject *subject)
+/* An empty section where the view has none. */
+static const struct section *section_on(const struct view *view, enum topic topic)
 {
-    const struct digest *first = subject->sides[SIDE_A];
-    struct view_options options = *subject->options;
-    if (options.top > MOST_BAR_ROWS || (options.all && !options.top))
-        options.top = MOST_BAR_ROWS;
-    struct transcript usual = {0};
-    struct transcript all = {0};
-    transcribe(&usual, subject, options, data->prose);
-    transcribe(&all, subject, (struct view_options){.all = true}, data->prose);
+    static const struct section none;
+    for (size_t i = 0; i < view->sections.count; i++)
+        if (view->sections.items[i].topic == topic)
+            return &view->sections.items[i];
+    return &none;
+}
 
-    data_text(data, "headline", usual.headline, SENTENCE_ROOM);
-    data_sentences(data, "remarks", usual.remarks.items, usual.remarks.count);
-    json_bool(&data->json, "has_timings", first->source != SOURCE_NONE);
-    if (subject->comparison) {
-        write_diff_words(data, subject->comparison, &usual, &all);
+void write_words(struct page_data *data, const struct view *view)
+{
+    struct json *json = &data->json;
+    data_text(data, "headline", view->headline, SENTENCE_ROOM);
+    data_sentences(data, "remarks", view->remarks.items, view->remarks.count);
+    data_sentences(data, "notes", view->notes.items, view->notes.count);
+    json_bool(json, "has_timings", view->digests[SIDE_A]->source != SOURCE_NONE);
+    if (view->comparison) {
+        json_string(json, "verdict", verdict_name(view->comparison->verdict));
+        data_text(data, "warning", view->warning, SENTENCE_ROOM);
+        data_sentences(data, "advice", view->advice.items, view->advice.count);
+        write_causes(data, view->comparison, &section_on(view, TOPIC_CAUSES)->table);
+        const struct table *differences = &section_on(view, TOPIC_DIFFERENCES)->table;
+        json_object(json, "differences");
+        json_integer(json, "usual_rows", (int64_t)differences->usual_rows);
+        write_plain_table(data, differences);
+        json_object_end(json);
     } else {
-        data_sentences(data, "notes", first->notes.items, first->notes.count);
-        write_shares(data, first, &usual.tables[TOPIC_SHARES]);
+        write_shares(data, view->digests[SIDE_A], section_on(view, TOPIC_SHARES));
     }
-    for (struct data_list list = list_open(data, "findings", usual.findings.count, FINDINGS_ROOM);
-         list_next(&list);)
-        write_finding(data, &usual.findings.items[list.index]);
-    write_further_tables(data, &all, options.all || first->source == SOURCE_NONE);
-    transcript_free(&usual);
-    transcript_free(&all);
+    write_findings(data, view);
+    write_further_tables(data, view);
 }

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cli/render/json/results.h"
+#include "cli/render/json/parts.h"
 
 static void write_interval(struct json *json, struct interval interval)
 {
@@ -40,21 +40,21 @@ static void write_pair_side(struct json *json, const struct comparison *comparis
     json_site(json, keys[side].site, lead ? &lead->item->origin.site : NULL);
 }
 
-static void write_pairs(struct json *json, const char *key, const struct comparison *comparison,
-                        bool computing)
+static void write_pairs(struct json *json, const char *key, const struct view *view, bool computing)
 {
+    const struct comparison *comparison = view->comparison;
     json_array(json, key);
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
         if (kind_computes(pair->kind) != computing)
             continue;
         json_object(json, NULL);
-        json_string(json, "label", pair->label);
+        json_string(json, "label", view->pairs[i].label);
         json_string(json, "kind", work_kind_name(pair->kind));
         json_string(json, "match", match_name(pair->match));
         json_bool(json, "changed", pair->changed);
-        json_string(json, "reason", *pair->reason ? pair->reason : NULL);
-        json_string(json, "detail", *pair->detail ? pair->detail : NULL);
+        json_string(json, "reason", *view->pairs[i].reason ? view->pairs[i].reason : NULL);
+        json_string(json, "detail", *view->pairs[i].detail ? view->pairs[i].detail : NULL);
         json_string(json, "shapes",
                     pair->is_one_shape      ? "one"
                     : pair->is_other_shapes ? "others"
@@ -69,14 +69,15 @@ static void write_pairs(struct json *json, const char *key, const struct compari
     json_array_end(json);
 }
 
-static void write_causes(struct json *json, const struct comparison *comparison)
+static void write_causes(struct json *json, const struct view *view)
 {
+    const struct comparison *comparison = view->comparison;
     json_array(json, "causes");
     for (size_t i = 0; i < comparison->causes.count; i++) {
         const struct cause *cause = &comparison->causes.items[i];
         json_object(json, NULL);
         json_string(json, "kind", cause->kind);
-        json_string(json, "label", cause->label);
+        json_string(json, "label", view->cause_labels[i]);
         json_integer(json, "delta_ns", cause->delta_ns);
         json_integer(json, "a_ns", cause->ns[SIDE_A]);
         json_integer(json, "b_ns", cause->ns[SIDE_B]);
@@ -86,31 +87,11 @@ static void write_causes(struct json *json, const struct comparison *comparison)
     json_array_end(json);
 }
 
-static void write_changes(struct json *json, const struct comparison *comparison)
-{
-    json_array(json, "findings");
-    for (size_t i = 0; i < comparison->changes.count; i++) {
-        const struct change *change = &comparison->changes.items[i];
-        json_object(json, NULL);
-        json_string(json, "rule", change->rule);
-        json_string(json, "phase", phase_name(change->phase));
-        json_rounded(json, "a_cost_ns", change->cost_ns[SIDE_A]);
-        json_rounded(json, "b_cost_ns", change->cost_ns[SIDE_B]);
-        json_string(json, "worse", change->worse_side == SIDE_A ? "a" : "b");
-        json_string(json, "subject", change->subject);
-        json_string(json, "evidence", change->evidence);
-        json_string(json, "fix", change->fix);
-        json_places(json, &change->places);
-        json_object_end(json);
-    }
-    json_array_end(json);
-}
-
-static void write_differences(struct json *json, const struct comparison *comparison)
+static void write_differences(struct json *json, const struct diff_findings *findings)
 {
     json_array(json, "environment");
-    for (size_t i = 0; i < comparison->differences.count; i++) {
-        const struct difference *difference = &comparison->differences.items[i];
+    for (size_t i = 0; i < findings->differences.count; i++) {
+        const struct difference *difference = &findings->differences.items[i];
         json_object(json, NULL);
         json_string(json, "key", difference->key);
         json_fact(json, "a", difference->key, difference->values[SIDE_A]);
@@ -138,9 +119,10 @@ static void write_runs(struct json *json, const char *key, const struct side *si
     json_array_end(json);
 }
 
-void json_diff(struct json *json, const char *key, const struct comparison *comparison)
+void json_diff(struct json *json, const struct view *view)
 {
-    json_object(json, key);
+    const struct comparison *comparison = view->comparison;
+    json_object(json, NULL);
     json_integer(json, "schema", JSON_SCHEMA);
     json_string(json, "verdict", verdict_name(comparison->verdict));
     json_string(json, "doubt", doubt_name(comparison->doubt));
@@ -156,12 +138,12 @@ void json_diff(struct json *json, const char *key, const struct comparison *comp
     json_bool(json, "work_vanished", comparison->work_vanished);
     write_runs(json, "a_runs", &comparison->sides[SIDE_A]);
     write_runs(json, "b_runs", &comparison->sides[SIDE_B]);
-    write_causes(json, comparison);
-    write_changes(json, comparison);
-    write_differences(json, comparison);
-    json_sentences(json, "notes", &comparison->notes);
-    json_sentences(json, "next", &comparison->advice);
-    write_pairs(json, "kernels", comparison, true);
-    write_pairs(json, "transfers", comparison, false);
+    write_causes(json, view);
+    json_findings(json, view);
+    write_differences(json, view->diff_findings);
+    json_notes(json, view);
+    json_sentences(json, "next", &view->advice);
+    write_pairs(json, "kernels", view, true);
+    write_pairs(json, "transfers", view, false);
     json_object_end(json);
 }

@@ -1,4 +1,5 @@
-#include "cli/render/json/results.h"
+#include "cli/render/json/parts.h"
+#include "cli/render/json/json.h"
 #include "common/facts.h"
 #include "common/text.h"
 
@@ -52,7 +53,7 @@ void json_site(struct json *json, const char *key, const struct call_site *site)
     json_object_end(json);
 }
 
-void json_places(struct json *json, const struct blamed_places *places)
+static void write_places(struct json *json, const struct blamed_places *places)
 {
     json_site(json, "site", places->count ? &places->items[0].place.site : NULL);
     json_array(json, "sites");
@@ -65,6 +66,58 @@ void json_places(struct json *json, const struct blamed_places *places)
         json_number(json, "share", places->items[i].share);
         json_object_end(json);
     }
+    json_array_end(json);
+}
+
+static void write_values(struct json *json, const struct finding *finding)
+{
+    json_object(json, "values");
+    for (size_t i = 0; i < MOST_FINDING_VALUES && finding->values[i].name; i++) {
+        const struct finding_value *value = &finding->values[i];
+        if (value->text)
+            json_string(json, value->name, value->text);
+        else if (text_ends_with(value->name, "_ns") || text_ends_with(value->name, "hz"))
+            json_rounded(json, value->name, value->number);
+        else
+            json_number(json, value->name, value->number);
+    }
+    json_object_end(json);
+}
+
+void json_findings(struct json *json, const struct view *view)
+{
+    json_array(json, "findings");
+    for (size_t i = 0; i < view->findings.count; i++) {
+        const struct finding_view *entry = &view->findings.items[i];
+        const struct finding *finding = entry->finding;
+        json_object(json, NULL);
+        json_string(json, "rule", finding->rule->name);
+        json_string(json, "case", finding->variant);
+        json_string(json, "phase", phase_name(finding->phase));
+        if (entry->change) {
+            json_rounded(json, "a_cost_ns", entry->change->cost_ns[SIDE_A]);
+            json_rounded(json, "b_cost_ns", entry->change->cost_ns[SIDE_B]);
+            json_string(json, "worse", entry->change->worse_side == SIDE_A ? "a" : "b");
+        } else {
+            json_rounded(json, "cost_ns", finding->cost_ns);
+        }
+        json_string(json, "subject", finding->subject);
+        write_values(json, finding);
+        json_string(json, "evidence", entry->evidence);
+        json_string(json, "fix", entry->fix);
+        write_places(json, &finding->places);
+        json_object_end(json);
+    }
+    json_array_end(json);
+}
+
+void json_notes(struct json *json, const struct view *view)
+{
+    json_array(json, "notes");
+    if (view->warning)
+        json_string(json, NULL, view->warning);
+    for (size_t i = 0; i < view->notes.count; i++)
+        json_string(json, NULL, view->notes.items[i]);
     json_array_end(json);
 }
 
@@ -101,4 +154,13 @@ void json_fact(struct json *json, const char *key, const char *fact_key, const c
         json_literal(json, key, value);
     else
         json_string(json, key, value);
+}
+
+void json_print(FILE *out, const struct view *view)
+{
+    struct json json = {.out = out, .indented_depth = 2};
+    if (view->comparison)
+        json_diff(&json, view);
+    else
+        json_report(&json, view);
 }

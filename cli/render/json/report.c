@@ -1,7 +1,6 @@
 #include <math.h>
 
-#include "analyzer/rules/rules.h"
-#include "cli/render/json/results.h"
+#include "cli/render/json/parts.h"
 #include "common/facts.h"
 
 static void write_timing(struct json *json, const struct timing *timing)
@@ -63,24 +62,6 @@ static void write_named_timings(struct json *json, const char *key,
         write_timing(json, &table->rows[i].timing);
         if (with_gpu_time)
             json_integer(json, "gpu_ns", table->rows[i].gpu_ns);
-        json_object_end(json);
-    }
-    json_array_end(json);
-}
-
-static void write_findings(struct json *json, const struct digest *digest)
-{
-    json_array(json, "findings");
-    for (size_t i = 0; i < digest->fired_count; i++) {
-        const struct finding *finding = &digest->findings.items[i];
-        json_object(json, NULL);
-        json_string(json, "rule", finding->rule->name);
-        json_string(json, "phase", phase_name(finding->phase));
-        json_rounded(json, "cost_ns", finding->cost_ns);
-        json_string(json, "subject", finding->subject);
-        json_string(json, "evidence", finding->evidence);
-        json_string(json, "fix", finding->fix);
-        json_places(json, &finding->places);
         json_object_end(json);
     }
     json_array_end(json);
@@ -166,11 +147,12 @@ static void write_machine(struct json *json, const struct run_info *info)
     json_object_end(json);
 }
 
-void json_report(struct json *json, const char *key, const struct digest *digest)
+void json_report(struct json *json, const struct view *view)
 {
+    const struct digest *digest = view->digests[SIDE_A];
     const struct run_info *info = &digest->info;
     const struct totals *totals = &digest->tables.totals;
-    json_object(json, key);
+    json_object(json, NULL);
     json_integer(json, "schema", JSON_SCHEMA);
     json_string(json, "format", info->format);
     json_bool(json, "complete", info_is_complete(info));
@@ -186,8 +168,8 @@ void json_report(struct json *json, const char *key, const struct digest *digest
     json_rounded(json, "startup_ns", digest->startup.ns);
     json_rounded(json, "before_cuda_ns", digest->startup.before_cuda_ns);
     write_accounting(json, digest);
-    write_findings(json, digest);
-    json_sentences(json, "notes", &digest->notes);
+    json_findings(json, view);
+    json_notes(json, view);
     write_devices(json, digest);
     write_items(json, "kernels", digest, WORK_KERNEL);
     write_items(json, "layers", digest, WORK_LAYER);

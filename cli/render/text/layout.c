@@ -3,23 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/render/safe_text.h"
 #include "common/utf8.h"
 
 enum { FIRST_WIDE_CHARACTER = 0x2e80 }; /* from here on, most take two columns */
-
-const char *layout_safe(struct document *document, const char *text)
-{
-    struct prose *prose = &document->prose;
-    char *copy =
-        text && prose->ok ? arena_copy(prose->arena, text, strlen(text), prose->err) : NULL;
-    if (!copy) {
-        prose->ok &= !text;
-        return "";
-    }
-    safe_text_in_place(copy);
-    return copy;
-}
 
 static size_t step_over(const char **text)
 {
@@ -76,56 +62,33 @@ struct line layout_take_line(const char **text, size_t width)
     return (struct line){start, (size_t)(end - start)};
 }
 
-void layout_put(const struct document *document, enum style style, struct line line)
+void layout_put(const struct terminal *terminal, enum style style, struct line line)
 {
     static const char *const codes[] = {[STYLE_STRONG] = "1",
                                         [STYLE_FAINT] = "2",
                                         [STYLE_BAD] = "31",
                                         [STYLE_GOOD] = "32",
                                         [STYLE_WARNING] = "33"};
-    bool is_coloured = document->has_colour && style != STYLE_PLAIN && line.length > 0;
+    bool is_coloured = terminal->has_colour && style != STYLE_PLAIN && line.length > 0;
     if (is_coloured)
-        fprintf(document->out, "\033[%sm", codes[style]);
-    fwrite(line.start, 1, line.length, document->out);
+        fprintf(terminal->out, "\033[%sm", codes[style]);
+    fwrite(line.start, 1, line.length, terminal->out);
     if (is_coloured)
-        fputs("\033[0m", document->out);
+        fputs("\033[0m", terminal->out);
 }
 
-void layout_pad(const struct document *document, size_t count)
+void layout_pad(const struct terminal *terminal, size_t count)
 {
-    fprintf(document->out, "%*s", (int)count, "");
+    fprintf(terminal->out, "%*s", (int)count, "");
 }
 
-void layout_wrap(const struct document *document, size_t indent, enum style style, const char *text)
+void layout_wrap(const struct terminal *terminal, size_t indent, enum style style, const char *text)
 {
     for (bool is_first = true; is_first || *text; is_first = false) {
-        layout_pad(document, is_first ? 0 : indent);
+        layout_pad(terminal, is_first ? 0 : indent);
         layout_put(
-            document, style,
-            layout_take_line(&text, indent < document->width ? document->width - indent : 1));
-        fputc('\n', document->out);
+            terminal, style,
+            layout_take_line(&text, indent < terminal->width ? terminal->width - indent : 1));
+        fputc('\n', terminal->out);
     }
-}
-
-static bool needs_backslash(const char *start, const char *at)
-{
-    if (*at == '_') /* inside a word it marks nothing */
-        return at == start || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
-    if (*at == ':')
-        return at[1] == '/';
-    bool starts_a_block = at == start && (strchr(">=", *at) || (strchr("+-", *at) && at[1] == ' '));
-    return starts_a_block || strchr("\\`*[]|~#$@", *at);
-}
-
-void layout_markdown(const struct document *document, enum style style, const char *text)
-{
-    const char *mark = style == STYLE_STRONG && *text ? "**" : "";
-    fputs(mark, document->out);
-    for (const char *at = text; *at; at++) {
-        if (*at == '<' || *at == '&')
-            fputs(*at == '<' ? "&lt;" : "&amp;", document->out);
-        else
-            fprintf(document->out, "%s%c", needs_backslash(text, at) ? "\\" : "", *at);
-    }
-    fputs(mark, document->out);
 }

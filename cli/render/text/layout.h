@@ -1,11 +1,16 @@
-/* Safe text on its way out: measured, broken into lines, coloured or escaped. */
+/* Text for a terminal: measured, broken into lines, and coloured. */
 #ifndef CLI_RENDER_TEXT_LAYOUT_H
 #define CLI_RENDER_TEXT_LAYOUT_H
 
-#include "cli/render/text/document.h"
+#include <stdio.h>
 
-/* A copy without control characters; "" for NULL. The other functions take only such text. */
-const char *layout_safe(struct document *document, const char *text);
+#include "cli/view/section.h"
+
+struct terminal {
+    FILE *out;
+    bool has_colour;
+    size_t width;
+};
 
 size_t layout_width(const char *text, size_t length);
 
@@ -17,11 +22,11 @@ struct line {
 /* Takes the first line of at most `width` columns off the text. */
 struct line layout_take_line(const char **text, size_t width);
 
-void layout_put(const struct document *document, enum style style, struct line line);
-void layout_pad(const struct document *document, size_t count);
+void layout_put(const struct terminal *terminal, enum style style, struct line line);
+void layout_pad(const struct terminal *terminal, size_t count);
 /* Ends each line, and starts each but the first with `indent` spaces. */
-void layout_wrap(const struct document *document, size_t indent, enum style style,
+void layout_wrap(const struct terminal *terminal, size_t indent, enum style style,
                  const char *text);
-void layout_markdown(const struct document *document, enum style style, const char *text);
+void layout_table(const struct terminal *terminal, const struct table *table);
 
 #endif

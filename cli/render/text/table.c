@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "cli/render/text/layout.h"
-#include "cli/render/text/transcript.h"
 
 enum { GAP = 2, LEAST_TEXT_WIDTH = 12, MOST_CELL_LINES = 3 };
 
@@ -9,15 +8,6 @@ struct layout {
     size_t widths[MOST_COLUMNS]; /* 0 for a column that is left out */
     size_t note_indent;
 };
-
-void table_add(struct document *document, struct table *table, struct row row)
-{
-    for (size_t i = 0; i < MOST_COLUMNS; i++)
-        row.cells[i] = layout_safe(document, row.cells[i]);
-    for (size_t i = 0; i < MOST_ROW_NOTES; i++)
-        row.notes[i] = layout_safe(document, row.notes[i]);
-    document->prose.ok = document->prose.ok && ARRAY_PUSH(&table->rows, document->prose.err, row);
-}
 
 static size_t natural_width(const struct table *table, size_t column)
 {
@@ -32,16 +22,16 @@ static size_t natural_width(const struct table *table, size_t column)
                : widest;
 }
 
-static struct layout lay_out(const struct document *document, const struct table *table)
+static struct layout lay_out(const struct terminal *terminal, const struct table *table)
 {
     struct layout layout = {{0}, 0};
     size_t total = 0;
     for (size_t column = 0; column < MOST_COLUMNS; column++) {
         size_t width = natural_width(table, column);
-        layout.widths[column] = width < document->width ? width : document->width;
+        layout.widths[column] = width < terminal->width ? width : terminal->width;
         total += width ? GAP + layout.widths[column] : 0;
     }
-    for (; total > document->width; total--) {
+    for (; total > terminal->width; total--) {
         size_t *widest = NULL;
         for (size_t column = 0; column < MOST_COLUMNS; column++)
             if (table->columns[column].is_text && (!widest || layout.widths[column] > *widest))
@@ -57,7 +47,7 @@ static struct layout lay_out(const struct document *document, const struct table
 }
 
 /* Prints the next line of each cell, with no trailing spaces. Returns whether any has more. */
-static bool print_line(const struct document *document, const struct table *table,
+static bool print_line(const struct terminal *terminal, const struct table *table,
                        const struct layout *layout, struct row *row, bool is_last)
 {
     size_t owed = 0;
@@ -74,80 +64,38 @@ static bool print_line(const struct document *document, const struct table *tabl
         size_t spare = used < width ? width - used : 0;
         owed += GAP + (table->columns[column].is_text ? 0 : spare);
         if (used > 0) {
-            layout_pad(document, owed);
-            layout_put(document, row->style, line);
-            fputs(is_cut ? "..." : "", document->out);
+            layout_pad(terminal, owed);
+            layout_put(terminal, row->style, line);
+            fputs(is_cut ? "..." : "", terminal->out);
             owed = 0;
         }
         owed += table->columns[column].is_text ? spare : 0;
         has_more |= !is_last && *row->cells[column];
     }
-    fputc('\n', document->out);
+    fputc('\n', terminal->out);
     return has_more;
 }
 
-static void print_for_terminal(const struct document *document, const struct table *table,
-                               const struct layout *layout, struct row row)
+static void print_row(const struct terminal *terminal, const struct table *table,
+                      const struct layout *layout, struct row row)
 {
-    for (size_t line = 1; print_line(document, table, layout, &row, line == MOST_CELL_LINES);)
+    for (size_t line = 1; print_line(terminal, table, layout, &row, line == MOST_CELL_LINES);)
         line++;
     for (size_t i = 0; i < MOST_ROW_NOTES; i++) {
         if (!row.notes[i] || !*row.notes[i])
             continue;
-        layout_pad(document, layout->note_indent);
-        layout_wrap(document, layout->note_indent, STYLE_FAINT, row.notes[i]);
+        layout_pad(terminal, layout->note_indent);
+        layout_wrap(terminal, layout->note_indent, STYLE_FAINT, row.notes[i]);
     }
 }
 
-static void print_for_markdown(const struct document *document, const struct table *table,
-                               const struct layout *layout, struct row row)
+void layout_table(const struct terminal *terminal, const struct table *table)
 {
-    bool has_notes = true;
-    for (size_t column = 0; column < MOST_COLUMNS; column++) {
-        if (layout->widths[column] == 0)
-            continue;
-        fputs("| ", document->out);
-        layout_markdown(document, STYLE_PLAIN, row.cells[column]);
-        for (size_t i = 0; has_notes && table->columns[column].is_text && i < MOST_ROW_NOTES; i++) {
-            if (!row.notes[i] || !*row.notes[i])
-                continue;
-            fputs("; ", document->out);
-            layout_markdown(document, STYLE_PLAIN, row.notes[i]);
-        }
-        has_notes &= !table->columns[column].is_text;
-        fputc(' ', document->out);
-    }
-    fputs("|\n", document->out);
-}
-
-static void print_titles(const struct document *document, const struct table *table,
-                         const struct layout *layout)
-{
+    struct layout layout = lay_out(terminal, table);
     struct row titles = {.style = STYLE_FAINT};
     for (size_t column = 0; column < MOST_COLUMNS; column++)
         titles.cells[column] = table->columns[column].title;
-    if (!document->is_markdown) {
-        print_for_terminal(document, table, layout, titles);
-        return;
-    }
-    print_for_markdown(document, table, layout, titles);
-    for (size_t column = 0; column < MOST_COLUMNS; column++)
-        if (layout->widths[column] > 0)
-            fputs(table->columns[column].is_text ? "|:--" : "|--:", document->out);
-    fputs("|\n", document->out);
-}
-
-void table_print(struct document *document, struct table *table)
-{
-    if (document->transcript) {
-        transcript_table(document, table);
-        return;
-    }
-    struct layout layout = lay_out(document, table);
-    if (table->rows.count > 0)
-        print_titles(document, table, &layout);
+    print_row(terminal, table, &layout, titles);
     for (size_t i = 0; i < table->rows.count; i++)
-        (document->is_markdown ? print_for_markdown : print_for_terminal)(document, table, &layout,
-                                                                          table->rows.items[i]);
-    ARRAY_FREE(&table->rows);
+        print_row(terminal, table, &layout, table->rows.items[i]);
 }

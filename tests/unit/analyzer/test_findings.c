@@ -1,7 +1,6 @@
 /* Who owns a step's time, and what each rule charges. */
 #include <math.h>
 
-#include "analyzer/rules/rules.h"
 #include "common/facts.h"
 #include "tests/support/simulation.h"
 
@@ -12,11 +11,11 @@ static double idle_of(const struct digest *digest, enum owner owner)
     return digest->profile.means[MEASURE_IDLE + owner];
 }
 
-static const struct finding *expect(const struct digest *digest, const char *rule)
+static const struct finding_view *expect(const char *rule)
 {
-    const struct finding *finding = find_finding(digest, rule);
-    assert_ok(finding);
-    return finding;
+    const struct finding_view *entry = find_finding(rule);
+    assert_ok(entry);
+    return entry;
 }
 
 static void idle_time_goes_to_the_call_that_the_launcher_was_in(void **state)
@@ -37,8 +36,8 @@ static void idle_time_goes_to_the_call_that_the_launcher_was_in(void **state)
     assert_near(idle_of(digest, OWNER_LAUNCH), SIM_LAUNCH_NS, 0);
     assert_near(idle_of(digest, OWNER_QUEUED), SIM_LATENCY_NS, 0);
     assert_near(idle_of(digest, OWNER_SYNC), SIM_LATENCY_NS, 0);
-    assert_near(expect(digest, "alloc-churn")->cost_ns, 200 * US, 0);
-    assert_near(expect(digest, "host-bound")->cost_ns, 300 * US, 0);
+    assert_near(expect("alloc-churn")->finding->cost_ns, 200 * US, 0);
+    assert_near(expect("host-bound")->finding->cost_ns, 300 * US, 0);
 }
 
 static void another_threads_calls_own_nothing(void **state)
@@ -66,9 +65,9 @@ static void a_wait_for_a_busy_gpu_is_no_stall(void **state)
         sim_wait(&sim);
         sim_host(&sim, 50 * US);
     }
-    const struct digest *digest = sim_analyse(&sim);
-    assert_int_equal(digest->fired_count, 1);
-    assert_near(expect(digest, "dominant-kernel")->cost_ns, 25 * MS, 0);
+    sim_analyse(&sim);
+    assert_int_equal(sim_view()->findings.count, 1);
+    assert_near(expect("dominant-kernel")->finding->cost_ns, 25 * MS, 0);
 }
 
 static void reading_back_a_scalar_is_a_stall_at_its_line(void **state)
@@ -86,15 +85,15 @@ static void reading_back_a_scalar_is_a_stall_at_its_line(void **state)
             sim_host(&sim, 40 * US);
         }
     }
-    const struct digest *digest = sim_analyse(&sim);
-    const struct finding *stall = expect(digest, "sync-stall");
+    sim_analyse(&sim);
+    const struct finding *stall = expect("sync-stall")->finding;
     assert_near(stall->cost_ns, 8 * 50 * US, 0);
     assert_int_equal(stall->places.items[0].place.site.line, 13);
-    assert_null(find_finding(digest, "pageable-copy"));
-    assert_null(find_finding(digest, "small-copies"));
+    assert_null(find_finding("pageable-copy"));
+    assert_null(find_finding("small-copies"));
 }
 
-static const struct digest *upload_from(enum memory_kind memory, const char *soc)
+static void upload_from(enum memory_kind memory, const char *soc)
 {
     struct sim sim = sim_start(sim_sides, 1);
     if (soc)
@@ -105,18 +104,20 @@ static const struct digest *upload_from(enum memory_kind memory, const char *soc
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    return sim_analyse(&sim);
+    sim_analyse(&sim);
 }
 
 static void only_steady_pageable_copies_count(void **state)
 {
     (void)state;
-    assert_null(find_finding(upload_from(MEMORY_PINNED, NULL), "pageable-copy"));
-    const struct finding *copy = expect(upload_from(MEMORY_PAGEABLE, NULL), "pageable-copy");
+    upload_from(MEMORY_PINNED, NULL);
+    assert_null(find_finding("pageable-copy"));
+    upload_from(MEMORY_PAGEABLE, NULL);
+    const struct finding *copy = expect("pageable-copy")->finding;
     assert_near(copy->cost_ns, 2 * MS, 20 * US);
-    assert_contains(copy->fix, "pin_memory");
-    assert_contains(expect(upload_from(MEMORY_PAGEABLE, "tegra194"), "pageable-copy")->fix,
-                    "share memory");
+    assert_contains(expect("pageable-copy")->fix, "pin_memory");
+    upload_from(MEMORY_PAGEABLE, "tegra194");
+    assert_contains(expect("pageable-copy")->fix, "share memory");
 }
 
 static void tiny_kernels_are_launch_bound(void **state)
@@ -131,10 +132,10 @@ static void tiny_kernels_are_launch_bound(void **state)
         }
         sim_wait(&sim);
     }
-    const struct digest *digest = sim_analyse(&sim);
-    assert_string_equal(digest->findings.items[0].rule->name, "launch-bound");
-    assert_near(digest->findings.items[0].cost_ns, 800 * US, 10 * US);
-    assert_null(find_finding(digest, "host-bound"));
+    sim_analyse(&sim);
+    assert_string_equal(sim_view()->findings.items[0].finding->rule->name, "launch-bound");
+    assert_near(sim_view()->findings.items[0].finding->cost_ns, 800 * US, 10 * US);
+    assert_null(find_finding("host-bound"));
 }
 
 static void many_tiny_uploads_are_small_copies(void **state)
@@ -147,9 +148,9 @@ static void many_tiny_uploads_are_small_copies(void **state)
         sim_kernel(&sim, "work", 1 * MS);
         sim_wait(&sim);
     }
-    const struct digest *digest = sim_analyse(&sim);
-    assert_near(expect(digest, "small-copies")->cost_ns, 500 * US, 15 * US);
-    assert_null(find_finding(digest, "pageable-copy"));
+    sim_analyse(&sim);
+    assert_near(expect("small-copies")->finding->cost_ns, 500 * US, 15 * US);
+    assert_null(find_finding("pageable-copy"));
 }
 
 static void host_time_is_placed_between_two_lines(void **state)
@@ -163,8 +164,8 @@ static void host_time_is_placed_between_two_lines(void **state)
         sim_at_line(&sim, "loop.py", 22);
         sim_wait(&sim);
     }
-    const struct digest *digest = sim_analyse(&sim);
-    struct place place = expect(digest, "host-bound")->places.items[0].place;
+    sim_analyse(&sim);
+    struct place place = expect("host-bound")->finding->places.items[0].place;
     assert_int_equal(place.since.line, 22);
     assert_int_equal(place.site.line, 21);
 }
@@ -180,7 +181,7 @@ static void waiting_for_a_camera_is_no_finding(void **state)
     }
     const struct digest *digest = sim_analyse(&sim);
     assert_int_equal(digest->pace, PACE_CLOCK);
-    assert_int_equal(digest->fired_count, 0);
+    assert_int_equal(sim_view()->findings.count, 0);
 }
 
 static void the_slowest_rank_is_the_one_that_others_wait_for(void **state)
@@ -203,7 +204,7 @@ static void the_slowest_rank_is_the_one_that_others_wait_for(void **state)
     const struct digest *digest = sim_analyse(&sim);
     assert_int_equal(digest->lanes[digest->slowest_lane].process, 1);
     assert_near(digest->lanes[digest->slowest_lane].collective_ns, 1 * MS, 0);
-    assert_non_null(find_sentence(&digest->notes, "rank 1"));
+    assert_non_null(find_note("rank 1"));
 }
 
 static void add_samples(struct sim *sim, int count, enum gauge gauge, int64_t value,
@@ -223,11 +224,12 @@ static void a_low_clock_counts_only_under_load(void **state)
     (void)state;
     struct sim sim = sim_start(sim_sides, 1);
     add_samples(&sim, 10, GAUGE_GPU_HZ, 300000000, 50);
-    assert_null(find_finding(sim_analyse(&sim), "clock-limit"));
+    sim_analyse(&sim);
+    assert_null(find_finding("clock-limit"));
     sim = sim_start(sim_sides, 1);
     add_samples(&sim, 10, GAUGE_GPU_HZ, 300000000, 990);
-    assert_contains(expect(sim_analyse(&sim), "clock-limit")->evidence,
-                    "300 MHz of a possible 1300 MHz");
+    sim_analyse(&sim);
+    assert_contains(expect("clock-limit")->evidence, "300 MHz of a possible 1300 MHz");
 }
 
 static void samples_show_host_bound_with_no_cost(void **state)
@@ -236,19 +238,23 @@ static void samples_show_host_bound_with_no_cost(void **state)
     struct sim sim = sim_start(sim_sides, 1);
     add_samples(&sim, 7, GAUGE_CPU_PEAK_LOAD, 1000, 20);
     add_samples(&sim, 4, GAUGE_CPU_PEAK_LOAD, 150, 0);
-    const struct finding *finding = expect(sim_analyse(&sim), "host-bound");
+    sim_analyse(&sim);
+    const struct finding *finding = expect("host-bound")->finding;
     assert_true(isnan(finding->cost_ns));
-    assert_contains(finding->evidence, "Likely");
+    assert_near(finding_number(finding, "saturated_samples"), 7, 0);
+    assert_contains(expect("host-bound")->evidence, "Likely");
 }
 
 static void launches_without_kernels_are_a_failed_capture(void **state)
 {
     (void)state;
     struct sim sim = sim_start(sim_sides, 1);
-    assert_contains(expect(sim_analyse(&sim), "no-gpu-work")->evidence, "on the CPU");
+    sim_analyse(&sim);
+    assert_contains(expect("no-gpu-work")->evidence, "on the CPU");
     sim = sim_start(sim_sides, 1);
     sim_call(&sim, "cudaLaunchKernel", 5 * US);
-    assert_contains(expect(sim_analyse(&sim), "no-gpu-work")->evidence, "the capture failed");
+    sim_analyse(&sim);
+    assert_contains(expect("no-gpu-work")->evidence, "the capture failed");
 }
 
 static void waits_are_unknown_where_the_dla_works(void **state)
@@ -264,8 +270,8 @@ static void waits_are_unknown_where_the_dla_works(void **state)
     }
     const struct digest *digest = sim_analyse(&sim);
     assert_near(idle_of(digest, OWNER_UNKNOWN), 8.9 * MS, 10 * US);
-    assert_null(find_finding(digest, "sync-stall"));
-    assert_non_null(find_sentence(&digest->notes, "DLA"));
+    assert_null(find_finding("sync-stall"));
+    assert_non_null(find_note("DLA"));
 }
 
 int main(void)

@@ -174,7 +174,7 @@ static void longer_phases_are_another_mix(void **state)
         const struct comparison *comparison = compare_jobs((struct job){.phases = runs[i][SIDE_A]},
                                                            (struct job){.phases = runs[i][SIDE_B]});
         assert_int_equal(comparison->verdict, VERDICT_SAME);
-        assert_non_null(find_sentence(&comparison->notes, "mix of steps"));
+        assert_non_null(find_note("mix of steps"));
     }
 }
 
@@ -248,7 +248,7 @@ static void requests_may_vary_in_length(void **state)
     play_requests(SIDE_B, 20, 5, 40, 1000);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->verdict, VERDICT_SAME);
-    assert_non_null(find_sentence(&comparison->notes, "mix of steps"));
+    assert_non_null(find_note("mix of steps"));
     sim_clean(NULL);
     play_requests(SIDE_A, 20, 10, 60, 1000);
     play_requests(SIDE_B, 20, 10, 60, 2000);

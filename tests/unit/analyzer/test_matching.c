@@ -64,7 +64,8 @@ static void each_tier_says_what_it_used(void **state)
                   "at::native::FillFunctor<float>, std::array<char*, 1ul> >(int)",
                   30)));
     assert_false(expect(comparison, "scale", MATCH_EXACT, 1, 1)->changed);
-    assert_contains(expect(comparison, "Fill", MATCH_RENAMED, 1, 1)->reason,
+    const struct pair *paired = expect(comparison, "Fill", MATCH_RENAMED, 1, 1);
+    assert_contains(view_pair(sim_view(), paired)->reason,
                     "unrolled_elementwise_kernel -> vectorized_elementwise_kernel");
     assert_true(expect(comparison, "sgemm", MATCH_FAMILY, 1, 1)->changed);
     expect(comparison, "gone", MATCH_REMOVED, 1, 0);
@@ -91,11 +92,11 @@ static void fusion_is_found_by_its_place(void **state)
         STEP(ONCE("head", 100), ONCE("first", 90), ONCE("second", 90), ONCE("third", 90),
              ONCE("middle", 100), ONCE("new_end", 30)));
     const struct pair *pair = expect(comparison, "fused", MATCH_REGROUPED, 1, 3);
-    assert_contains(pair->reason, "same place");
-    assert_string_equal(pair->label, "fused -> first and 2 more");
+    assert_contains(view_pair(sim_view(), pair)->reason, "same place");
+    assert_string_equal(view_pair(sim_view(), pair)->label, "fused -> first and 2 more");
     assert_near(pair_delta_ns(pair), 170 * US, 0);
     assert_false(expect(comparison, "old_tail", MATCH_REGROUPED, 1, 1)->changed);
-    assert_non_null(find_sentence(&comparison->advice, "no longer uses fused"));
+    assert_non_null(find_advice("no longer uses fused"));
 }
 
 static void advice_names_no_kernel_that_holds_little_of_the_change(void **state)
@@ -112,8 +113,8 @@ static void advice_names_no_kernel_that_holds_little_of_the_change(void **state)
     }
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->verdict, VERDICT_SLOWER);
-    assert_non_null(find_sentence(&comparison->advice, "No one kernel holds much"));
-    assert_null(find_sentence(&comparison->advice, "stage"));
+    assert_non_null(find_advice("No one kernel holds much"));
+    assert_null(find_advice("stage"));
 }
 
 static void a_line_of_code_pairs_what_moved(void **state)
@@ -130,8 +131,8 @@ static void a_line_of_code_pairs_what_moved(void **state)
         }
         sim_finish(&sim);
     }
-    assert_contains(expect(sim_compare(METRIC_AUTO), "rotates", MATCH_REGROUPED, 1, 1)->reason,
-                    "same line");
+    const struct pair *paired = expect(sim_compare(METRIC_AUTO), "rotates", MATCH_REGROUPED, 1, 1);
+    assert_contains(view_pair(sim_view(), paired)->reason, "same line");
 }
 
 static void a_line_that_launches_everything_pairs_nothing(void **state)
@@ -159,7 +160,7 @@ static void the_one_shape_that_changed_is_split_off(void **state)
     assert_true(pair->is_one_shape && pair->changed);
     assert_near(pair->of[SIDE_A].ns, 100 * US, 1);
     assert_near(pair->of[SIDE_B].ns, 200 * US, 1);
-    assert_contains(pair->detail, "only at grid 8,");
+    assert_contains(view_pair(sim_view(), pair)->detail, "only at grid 8,");
 }
 
 static void unrelated_programs_get_a_warning_and_no_gate(void **state)
@@ -203,7 +204,7 @@ static void work_that_vanished_never_passes_the_gate(void **state)
     sim_row(&sim, "tail", 50, 10 * US);
     sim_finish(&sim);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_non_null(find_sentence(&comparison->notes, "moved to the CPU"));
+    assert_non_null(find_note("moved to the CPU"));
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
 }
 
@@ -255,7 +256,7 @@ static void gpus_with_different_jobs_are_not_mixed_up(void **state)
     }
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_near(comparison_delta_ns(comparison), 2 * MS, 0);
-    assert_string_equal(comparison->causes.items[0].label, "detect");
+    assert_string_equal(sim_view()->cause_labels[0], "detect");
 }
 
 static const struct comparison *compare_two_jobs(const double ms[SIDE_COUNT][2])

@@ -68,10 +68,13 @@ static const struct comparison *compare(struct trial a, struct trial b)
 
 static void assert_side_adds_up(const struct digest *digest)
 {
-    double owned = 0;
+    const double *means = digest->profile.means;
+    double owned = means[MEASURE_OVERLAP];
     double charged = 0;
-    for (size_t i = 0; i < digest->share_count; i++)
-        owned += digest->shares[i].ns;
+    for (size_t i = 0; i < digest->tables.item_count; i++)
+        owned += digest->tables.items[i].step_ns;
+    for (int owner = 0; owner < OWNER_COUNT; owner++)
+        owned += means[MEASURE_IDLE + owner];
     for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
         charged += digest->profile.means[MEASURE_RECOVERABLE + charge];
     assert_near(owned, digest->profile.means[MEASURE_WALL], 1);
@@ -117,9 +120,9 @@ static struct gist gist_of(const struct comparison *comparison, double sign)
     for (size_t i = 0; i < comparison->causes.count; i++)
         gist.squares += sign * (double)comparison->causes.items[i].delta_ns *
                         fabs((double)comparison->causes.items[i].delta_ns);
-    for (size_t i = 0; i < comparison->changes.count; i++)
-        gist.findings += sign * (comparison->changes.items[i].cost_ns[SIDE_B] -
-                                 comparison->changes.items[i].cost_ns[SIDE_A]);
+    for (size_t i = 0; i < sim_view()->diff_findings->changes.count; i++)
+        gist.findings += sign * (sim_view()->diff_findings->changes.items[i].cost_ns[SIDE_B] -
+                                 sim_view()->diff_findings->changes.items[i].cost_ns[SIDE_A]);
     if (sign < 0 && gist.verdict <= VERDICT_FASTER)
         gist.verdict = gist.verdict == VERDICT_SLOWER ? VERDICT_FASTER : VERDICT_SLOWER;
     return gist;
@@ -201,7 +204,8 @@ static void at_most_one_in_a_hundred_unchanged_pairs_flags_anything(void **state
     int tempted = 0;
     for (uint64_t seed = 1; seed <= 1000; seed++) {
         const struct comparison *comparison = compare_many_kernels(seed, 1);
-        bool flags = comparison->verdict <= VERDICT_FASTER || comparison->changes.count > 0;
+        bool flags =
+            comparison->verdict <= VERDICT_FASTER || sim_view()->diff_findings->changes.count > 0;
         for (size_t i = 0; i < comparison->causes.count; i++)
             flags |= comparison->causes.items[i].changed;
         flagged += flags;
@@ -238,7 +242,8 @@ static void a_slowdown_spread_over_slight_kernels_is_uniform(void **state)
         }
         sim_finish(&sim);
     }
-    assert_non_null(find_change(sim_compare(METRIC_AUTO), "uniform-slowdown"));
+    sim_compare(METRIC_AUTO);
+    assert_non_null(find_finding("uniform-slowdown"));
 }
 
 static void students_t_agrees_with_its_tables(void **state)

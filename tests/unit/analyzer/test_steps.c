@@ -72,8 +72,8 @@ static void autotuning_is_start_up(void **state)
     const struct digest *digest = sim_analyse(&sim);
     assert_near((double)digest->steady_count, 20, 1);
     assert_near(digest->profile.means[MEASURE_BUSY], 2240 * US, 0);
-    assert_ok(find_finding(digest, "slow-start"));
-    assert_contains(find_finding(digest, "slow-start")->fix, "autotuning");
+    assert_ok(find_finding("slow-start"));
+    assert_contains(find_finding("slow-start")->fix, "autotuning");
 }
 
 static void slow_first_steps_are_warm_up(void **state)
@@ -148,7 +148,7 @@ static void lost_data_is_not_idle_time(void **state)
     play_frames(&sim, 20);
     const struct digest *digest = sim_analyse(&sim);
     assert_near(digest->profile.means[MEASURE_WALL], 2289 * US, 0);
-    assert_non_null(find_sentence(&digest->notes, "Events are missing"));
+    assert_non_null(find_note("Events are missing"));
 
     sim = sim_start(sim_sides, 1);
     sim_kernel(&sim, "first", 1 * MS);
@@ -166,7 +166,8 @@ static void steps_that_slow_down_are_noticed(void **state)
         play_frames(&sim, 1);
         sim_host(&sim, i * 20 * US);
     }
-    assert_non_null(find_sentence(&sim_analyse(&sim)->notes, "slow down"));
+    sim_analyse(&sim);
+    assert_non_null(find_note("slow down"));
 }
 
 static void a_summary_gives_steps_by_its_counts(void **state)

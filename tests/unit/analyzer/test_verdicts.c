@@ -56,12 +56,12 @@ static const struct comparison *compare(struct program a, struct program b, enum
     return sim_compare(metric);
 }
 
-static bool is_suspect(const struct comparison *comparison, const char *key)
+static bool is_suspect(const char *key)
 {
     const struct difference *found = NULL;
-    for (size_t i = 0; i < comparison->differences.count; i++)
-        found = text_equals(comparison->differences.items[i].key, key)
-                    ? &comparison->differences.items[i]
+    for (size_t i = 0; i < sim_view()->diff_findings->differences.count; i++)
+        found = text_equals(sim_view()->diff_findings->differences.items[i].key, key)
+                    ? &sim_view()->diff_findings->differences.items[i]
                     : found;
     assert_ok(found);
     return found->suspect;
@@ -86,7 +86,7 @@ static void a_small_host_change_needs_repeats(void **state)
     const struct comparison *comparison = compare(USUAL, PROGRAM(.host_ms = 4.4), METRIC_AUTO);
     assert_int_equal(comparison->doubt, DOUBT_ONE_RUN);
     assert_int_equal(comparison_gate(comparison, 0.02), GATE_CANNOT_TELL);
-    assert_non_null(find_sentence(&comparison->advice, "--repeat"));
+    assert_non_null(find_advice("--repeat"));
     for (int i = 0; i < 2; i++) {
         play(SIDE_A, USUAL);
         play(SIDE_B, PROGRAM(.host_ms = 4.4));
@@ -125,11 +125,12 @@ static void another_tools_overhead_is_not_the_programs(void **state)
     play_launch_bound(SIDE_B, "nsys", 9);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->doubt, DOUBT_TRACING);
-    assert_int_equal(comparison->changes.count, 0);
+    assert_int_equal(sim_view()->diff_findings->changes.count, 0);
     sim_clean(NULL);
     play_launch_bound(SIDE_A, "nsys", 5);
     play_launch_bound(SIDE_B, "nsys", 9);
-    assert_non_null(find_change(sim_compare(METRIC_AUTO), "launch-bound"));
+    sim_compare(METRIC_AUTO);
+    assert_non_null(find_finding("launch-bound"));
     comparison = compare(PROGRAM(.facts = {{FACT_TOOL, "cudelta"}}),
                          PROGRAM(.host_ms = 6, .facts = {{FACT_TOOL, "nsys"}}), METRIC_AUTO);
     assert_int_equal(comparison->verdict, VERDICT_SLOWER);
@@ -143,7 +144,7 @@ static void a_paced_run_is_judged_by_its_gpu_time(void **state)
     assert_true(comparison->is_paced);
     assert_int_equal(comparison->metric, METRIC_GPU);
     assert_int_equal(comparison->verdict, VERDICT_SLOWER);
-    assert_null(find_change(comparison, "host-bound"));
+    assert_null(find_finding("host-bound"));
     assert_int_equal(sim_compare(METRIC_WALL)->verdict, VERDICT_SAME);
     assert_false(compare(PROGRAM(.host_ms = 30), PROGRAM(.host_ms = 29.55, .kernel_factor = 1.28),
                          METRIC_AUTO)
@@ -156,8 +157,8 @@ static void the_tail_and_start_up_are_compared_apart(void **state)
     const struct comparison *comparison =
         compare(USUAL, PROGRAM(.hiccup_ms = 3, .startup_ms = 2100), METRIC_AUTO);
     assert_int_equal(comparison->verdict, VERDICT_SAME);
-    assert_non_null(find_sentence(&comparison->notes, "Only the tail moved"));
-    assert_non_null(find_change(comparison, "slow-start"));
+    assert_non_null(find_note("Only the tail moved"));
+    assert_non_null(find_finding("slow-start"));
     comparison = sim_compare(METRIC_P99);
     assert_int_equal(comparison_gate(comparison, 0.2), GATE_FAILED);
     assert_string_equal(comparison->causes.items[0].kind, "host");
@@ -194,7 +195,7 @@ static void another_mix_of_requests_is_no_slowdown(void **state)
     play_service(SIDE_B, 200, 8, 20, NULL);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->verdict, VERDICT_SAME);
-    assert_non_null(find_sentence(&comparison->notes, "mix of steps"));
+    assert_non_null(find_note("mix of steps"));
     sim_clean(NULL);
     play_service(SIDE_A, 40, 30, 20, NULL);
     play_service(SIDE_B, 120, 30, 20, NULL);
@@ -239,59 +240,59 @@ static void no_gpu_work_is_never_a_speed_up(void **state)
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->doubt, DOUBT_NO_GPU_WORK);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
-    assert_non_null(find_change(comparison, "no-gpu-work"));
+    assert_non_null(find_finding("no-gpu-work"));
 }
 
 static void a_lost_precision_claims_its_kernels(void **state)
 {
     (void)state;
-    const struct comparison *comparison = compare(
+    compare(
         PROGRAM(.gemm = "ampere_h16816gemm_128x128_ldg8_nn",
                 .facts = {{"package.torch", "1.8.0"}, {FACT_PYTHON, "3.6"}}),
         PROGRAM(.kernel_factor = 3, .facts = {{"package.torch", "2.1.0"}, {FACT_PYTHON, "3.8"}}),
         METRIC_AUTO);
-    assert_int_equal(comparison->changes.count, 1);
-    assert_string_equal(comparison->changes.items[0].rule, "precision-change");
-    assert_true(is_suspect(comparison, "package.torch"));
-    assert_false(is_suspect(comparison, FACT_PYTHON));
+    assert_int_equal(sim_view()->diff_findings->changes.count, 1);
+    assert_string_equal(sim_view()->findings.items[0].finding->rule->name, "precision-change");
+    assert_true(is_suspect("package.torch"));
+    assert_false(is_suspect(FACT_PYTHON));
 }
 
 static void a_uniform_slowdown_points_at_the_clock_that_fell(void **state)
 {
     (void)state;
-    const struct comparison *comparison =
-        compare(PROGRAM(.facts = {{FACT_EMC_HZ, "1600000000"}, {FACT_GPU_HZ, "900000000"}}),
-                PROGRAM(.all_kernels_factor = 1.5,
-                        .facts = {{FACT_EMC_HZ, "800000000"}, {FACT_GPU_HZ, "1100000000"}}),
-                METRIC_AUTO);
-    assert_int_equal(comparison->changes.count, 1);
-    assert_string_equal(comparison->changes.items[0].rule, "uniform-slowdown");
-    assert_true(is_suspect(comparison, FACT_EMC_HZ));
-    assert_false(is_suspect(comparison, FACT_GPU_HZ));
+
+    compare(PROGRAM(.facts = {{FACT_EMC_HZ, "1600000000"}, {FACT_GPU_HZ, "900000000"}}),
+            PROGRAM(.all_kernels_factor = 1.5,
+                    .facts = {{FACT_EMC_HZ, "800000000"}, {FACT_GPU_HZ, "1100000000"}}),
+            METRIC_AUTO);
+    assert_int_equal(sim_view()->diff_findings->changes.count, 1);
+    assert_string_equal(sim_view()->findings.items[0].finding->rule->name, "uniform-slowdown");
+    assert_true(is_suspect(FACT_EMC_HZ));
+    assert_false(is_suspect(FACT_GPU_HZ));
 }
 
 static void a_pinned_clock_that_is_low_points_at_the_device_tree(void **state)
 {
     (void)state;
-    const struct comparison *comparison =
-        compare(USUAL,
-                PROGRAM(.all_kernels_factor = 3, .facts = {{FACT_EMC_HZ, "204000000"},
-                                                           {FACT_EMC_MAX_HZ, "1600000000"},
-                                                           {FACT_EMC_OVERRIDE, "1"}}),
-                METRIC_AUTO);
-    assert_true(is_suspect(comparison, FACT_EMC_HZ));
-    assert_int_equal(comparison->advice.count, 1);
-    assert_contains(comparison->advice.items[0], "device tree");
+
+    compare(USUAL,
+            PROGRAM(.all_kernels_factor = 3, .facts = {{FACT_EMC_HZ, "204000000"},
+                                                       {FACT_EMC_MAX_HZ, "1600000000"},
+                                                       {FACT_EMC_OVERRIDE, "1"}}),
+            METRIC_AUTO);
+    assert_true(is_suspect(FACT_EMC_HZ));
+    assert_int_equal(sim_view()->advice.count, 1);
+    assert_contains(sim_view()->advice.items[0], "device tree");
 }
 
 static void two_upgrades_at_once_are_to_be_crossed(void **state)
 {
     (void)state;
-    const struct comparison *comparison = compare(
+    compare(
         PROGRAM(.facts = {{"package.torch", "1.8.0"}, {FACT_L4T, "32.4.4"}}),
         PROGRAM(.kernel_factor = 2, .facts = {{"package.torch", "2.1.0"}, {FACT_L4T, "35.4.1"}}),
         METRIC_AUTO);
-    assert_non_null(find_sentence(&comparison->advice, "on B's platform"));
+    assert_non_null(find_advice("on B's platform"));
 }
 
 static void work_that_no_longer_overlaps_is_named(void **state)
@@ -300,9 +301,9 @@ static void work_that_no_longer_overlaps_is_named(void **state)
     const struct comparison *comparison =
         compare(PROGRAM(.is_concurrent = true), USUAL, METRIC_AUTO);
     assert_string_equal(comparison->causes.items[0].kind, "overlap");
-    assert_int_equal(comparison->changes.count, 1);
-    assert_string_equal(comparison->changes.items[0].rule, "lost-overlap");
-    assert_near(comparison->changes.items[0].cost_ns[SIDE_B], 3 * MS, 50 * US);
+    assert_int_equal(sim_view()->diff_findings->changes.count, 1);
+    assert_string_equal(sim_view()->findings.items[0].finding->rule->name, "lost-overlap");
+    assert_near(sim_view()->diff_findings->changes.items[0].cost_ns[SIDE_B], 3 * MS, 50 * US);
 }
 
 static void managed_memory_moves_time_from_copies_to_kernels(void **state)
@@ -319,10 +320,10 @@ static void managed_memory_moves_time_from_copies_to_kernels(void **state)
         }
         sim_finish(&sim);
     }
-    const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_int_equal(comparison->changes.count, 1);
-    assert_contains(comparison->changes.items[0].evidence, "B uses managed memory");
-    assert_near(comparison->changes.items[0].cost_ns[SIDE_A], 2 * MS, 1);
+    sim_compare(METRIC_AUTO);
+    assert_int_equal(sim_view()->diff_findings->changes.count, 1);
+    assert_contains(sim_view()->findings.items[0].evidence, "B uses managed memory");
+    assert_near(sim_view()->diff_findings->changes.items[0].cost_ns[SIDE_A], 2 * MS, 1);
 }
 
 static void a_wide_spread_does_not_hide_a_large_slowdown(void **state)
@@ -408,7 +409,7 @@ static void a_summarys_rare_kernel_may_recur(void **state)
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
     assert_near(comparison->excluded.delta_ns, 750 * US, 1);
-    assert_non_null(find_sentence(&comparison->notes, "rebuild is called so seldom"));
+    assert_non_null(find_note("rebuild is called so seldom"));
     sim_clean(NULL);
     list_kernels(SIDE_A, 2, 5);
     list_kernels(SIDE_B, 2, 500);
@@ -424,17 +425,16 @@ static void a_repeat_of_another_program_stops_the_gate(void **state)
     assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_PASSED);
     play_launch_bound(SIDE_A, "cudelta", 500);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_ptr_equal(comparison->stray_run, sim_sides[SIDE_A].items[2]);
+    assert_ptr_equal(comparison->stray_run, &comparison->sides[SIDE_A].repeats[2].digest->info);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
 }
 
 static void the_other_sides_clock_shows_that_one_is_low(void **state)
 {
     (void)state;
-    const struct comparison *comparison = compare(
-        PROGRAM(.facts = {{FACT_EMC_HZ, "3199000000"}}),
-        PROGRAM(.all_kernels_factor = 3, .facts = {{FACT_EMC_HZ, "204000000"}}), METRIC_AUTO);
-    assert_contains(comparison->advice.items[0], "memory clock is 204 MHz, and A's 3199 MHz");
+    compare(PROGRAM(.facts = {{FACT_EMC_HZ, "3199000000"}}),
+            PROGRAM(.all_kernels_factor = 3, .facts = {{FACT_EMC_HZ, "204000000"}}), METRIC_AUTO);
+    assert_contains(sim_view()->advice.items[0], "memory clock is 204 MHz, and A's 3199 MHz");
 }
 
 /* `rescale` and a pause on the host come in every `period`th step. */
@@ -464,7 +464,7 @@ static void a_rare_cost_that_comes_every_step_has_changed(void **state)
         play_extras(!side, 1);
         const struct comparison *comparison = sim_compare(METRIC_AUTO);
         assert_true(find_pair(comparison, "rescale")->changed);
-        assert_non_null(find_change(comparison, "host-bound"));
+        assert_non_null(find_finding("host-bound"));
     }
 }
 

@@ -26,17 +26,16 @@ export function adviceSection({ advice }) {
 }
 
 function findingEntry(finding) {
-  const [place, ...otherPlaces] = finding.places;
   return el(
     "li",
     el(
       "h3",
       el("span.rule", finding.rule),
-      place && [" ", el("span.place", place.text)],
+      finding.place && [" ", el("span.place", finding.place)],
       finding.cost && [" ", el("span.cost", typeset(finding.cost))]
     ),
     el("p", typeset(finding.evidence)),
-    otherPlaces.map(({ text, share }) => el("p", `Also ${text} (${share} of it).`)),
+    finding.other_places.map((text) => el("p", text)),
     finding.fix && el("p", el("b", "Fix: "), typeset(finding.fix))
   );
 }

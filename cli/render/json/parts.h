@@ -1,0 +1,23 @@
+/* The two results, and the parts that both have. */
+#ifndef CLI_RENDER_JSON_PARTS_H
+#define CLI_RENDER_JSON_PARTS_H
+
+#include "cli/render/json_writer.h"
+#include "cli/view/view.h"
+
+enum { JSON_SCHEMA = 1 };
+
+void json_report(struct json *json, const struct view *view);
+void json_diff(struct json *json, const struct view *view);
+
+void json_steps(struct json *json, const char *key, const struct digest *digest);
+void json_site(struct json *json, const char *key, const struct call_site *site);
+void json_findings(struct json *json, const struct view *view);
+/* The warning comes first. */
+void json_notes(struct json *json, const struct view *view);
+void json_shape(struct json *json, const struct launch_shape *shape);
+void json_sentences(struct json *json, const char *key, const sentences *list);
+/* Clocks and counts are numbers; every other fact is a string. */
+void json_fact(struct json *json, const char *key, const char *fact_key, const char *value);
+
+#endif

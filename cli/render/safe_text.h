@@ -1,8 +1,0 @@
-/* Names are any bytes. These make them safe to show. */
-#ifndef CLI_RENDER_SAFE_TEXT_H
-#define CLI_RENDER_SAFE_TEXT_H
-
-/* Replaces each byte of a control, direction-changing or invalid character with '?'. */
-void safe_text_in_place(char *text);
-
-#endif

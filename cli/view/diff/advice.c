@@ -1,0 +1,252 @@
+/* The one or two things to try next. What the user has plainly tried already is left out. */
+#include <math.h>
+
+#include "cli/view/findings/wording.h"
+#include "common/facts.h"
+#include "common/text.h"
+
+enum { MOST_ADVICE = 2 };
+static const double LEAST_SHARE_TO_NAME = 0.15; /* of the change */
+
+static void advise(struct view *view, const char *text)
+{
+    struct prose *prose = &view->prose;
+    if (view->advice.count < MOST_ADVICE)
+        say_into(prose, &view->advice, "%s", text);
+}
+
+static const char *const advice_for_excluded[] = {
+    [EXCLUDED_RARE_KERNEL] =
+        "Record a timeline of each side, which shows whether that kernel recurs.",
+    [EXCLUDED_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
+    [EXCLUDED_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
+    [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
+};
+
+static const char *advice_for_doubt(const struct comparison *comparison)
+{
+    switch (comparison->doubt) {
+    case DOUBT_EXCLUDED:
+        return advice_for_excluded[comparison->excluded.kind];
+    case DOUBT_PARTIAL:
+        return "Give the whole table on both sides, or the same rows of each.";
+    case DOUBT_NO_TIMINGS:
+        return "To compare speed, put a trace, a profiler's table or a trtexec log in a folder "
+               "with each side's files.";
+    case DOUBT_UNLIKE_STEPS:
+        return "Give both runs the same input, or mark the step with an NVTX range and name it "
+               "with --step.";
+    case DOUBT_INPUT:
+        return "Give both runs the same requests.";
+    case DOUBT_TRACING:
+        return "Record both sides with the same tool and settings, or compare with --metric gpu.";
+    default:
+        if (comparison_has_repeats(comparison))
+            return "Record more runs a side, on a machine that is otherwise idle.";
+        return "Record several runs a side (cudelta record --repeat 5), and compare them with: "
+               "cudelta diff A.*.cudelta --vs B.*.cudelta";
+    }
+}
+
+static const struct difference *difference_starting(const struct view *view, const char *prefix)
+{
+    for (size_t i = 0; i < view->diff_findings->differences.count; i++)
+        if (text_starts_with(view->diff_findings->differences.items[i].key, prefix))
+            return &view->diff_findings->differences.items[i];
+    return NULL;
+}
+
+static const struct difference *first_difference_of(const struct view *view,
+                                                    const char *const *prefixes)
+{
+    const struct difference *found = NULL;
+    for (; !found && *prefixes; prefixes++)
+        found = difference_starting(view, *prefixes);
+    return found;
+}
+
+/* Two upgrades at once can be told apart only by crossing them. */
+static void advise_on_upgrade(struct view *view, const struct pair *pair)
+{
+    struct prose *prose = &view->prose;
+    const struct comparison *comparison = view->comparison;
+    static const char *const frameworks[] = {FACT_PREFIX_PACKAGE "torch",
+                                             FACT_PREFIX_PACKAGE "tensorflow",
+                                             FACT_PREFIX_PACKAGE "jax",
+                                             FACT_PREFIX_PACKAGE "onnxruntime",
+                                             FACT_TENSORRT,
+                                             FACT_PREFIX_LIBRARY "libtorch_cuda",
+                                             NULL};
+    static const char *const platforms[] = {FACT_L4T, FACT_BOARD, FACT_DRIVER, FACT_CUDA_DRIVER,
+                                            NULL};
+    const struct difference *framework = first_difference_of(view, frameworks);
+    bool platform_is_known = comparison_fact(comparison, SIDE_A, FACT_CUDA_DRIVER) &&
+                             comparison_fact(comparison, SIDE_B, FACT_CUDA_DRIVER);
+    if (framework && first_difference_of(view, platforms))
+        advise(view,
+               say(prose,
+                   "Both %s and the platform changed. Run A's version of it on B's platform, to "
+                   "tell which one did this.",
+                   framework->key));
+    else if (framework)
+        advise(view, say(prose, "%s differs: try A's in B's place.", framework->key));
+    else if (!platform_is_known && (pair->match == MATCH_RENAMED || pair->match == MATCH_FAMILY))
+        advise(
+            view,
+            "The kernel itself was replaced, as a framework upgrade does. If the platform changed "
+            "too, run A's framework version on B's platform, to tell which one did this.");
+}
+
+static void advise_on_transfers(struct view *view, const struct pair *pair)
+{
+    struct prose *prose = &view->prose;
+    if (!calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls))
+        advise(view,
+               say(prose, "Find out why B makes more of these: %s.", view_pair(view, pair)->label));
+    else
+        advise(view,
+               say(prose,
+                   "%s: compare how many bytes each side moves ('cudelta report' shows it). If "
+                   "they are the same, look at the memory clock and the PCIe link.",
+                   view_pair(view, pair)->label));
+}
+
+static bool has_larger_grid(const struct pair *pair)
+{
+    const struct shape_use *a = pair->of[SIDE_A].shape;
+    const struct shape_use *b = pair->of[SIDE_B].shape;
+    return pair->match == MATCH_EXACT && a && b &&
+           shape_blocks(&b->shape) > 1.1 * shape_blocks(&a->shape) &&
+           memcmp(a->shape.block, b->shape.block, sizeof a->shape.block) == 0;
+}
+
+static void advise_on_pair(struct view *view, const struct pair *pair)
+{
+    struct prose *prose = &view->prose;
+    const struct comparison *comparison = view->comparison;
+    const struct member *lead = pair_lead(comparison, pair, SIDE_B);
+    if (!lead)
+        return;
+    if (!kind_computes(pair->kind)) {
+        advise_on_transfers(view, pair);
+        return;
+    }
+    const char *label = lead->item->label;
+    if (lead->item->identity.role != ROLE_COLLECTIVE)
+        advise_on_upgrade(view, pair);
+    if (pair->match == MATCH_REGROUPED && pair->of[SIDE_B].calls > pair->of[SIDE_A].calls)
+        advise(view,
+               say(prose,
+                   "Find out why B no longer uses %s: a fused kernel is passed over when a data "
+                   "type, shape, mask or setting does not suit it.",
+                   pair_lead(comparison, pair, SIDE_A)->item->label));
+    else if (pair->of[SIDE_A].calls == 0)
+        advise(view, say(prose, "%s is new in B's steps: see whether what launches it is needed.",
+                         label));
+    else if (pair->of[SIDE_B].calls / pair->of[SIDE_A].calls >
+             sqrt(pair->of[SIDE_B].ns / pair->of[SIDE_A].ns))
+        advise(view, say(prose, "Find out why B launches %s more often.", label));
+    else if (has_larger_grid(pair))
+        advise(view,
+               say(prose,
+                   "%s has a larger grid on B, so it is given more work: compare the sizes of its "
+                   "input and batch.",
+                   label));
+    else
+        advise(view,
+               say(prose, "%s: %s", label, advice_for_kernel(prose, lead->digest, lead->item)));
+}
+
+/* Working on the largest of many small causes would recover little. */
+static void advise_on_spread(struct view *view, const struct pair *largest, double share)
+{
+    struct prose *prose = &view->prose;
+    if (kind_computes(largest->kind))
+        advise_on_upgrade(view, largest);
+    advise(view,
+           say(prose,
+               "No one %s holds much of the change (the largest has %s), so look for what they "
+               "share: the size of the input, the precision, or the GPU and its clocks.",
+               kind_computes(largest->kind) ? work_kind_name(largest->kind) : "cause",
+               figure_share(share).text));
+}
+
+/* One side's clock shows that the other's is low, even where no file gives its maximum. */
+static void advise_on_lower_clock(struct view *view)
+{
+    struct prose *prose = &view->prose;
+    const struct comparison *comparison = view->comparison;
+    static const struct {
+        const char *key, *name;
+    } clocks[] = {{FACT_EMC_HZ, "memory clock"}, {FACT_GPU_HZ, "GPU clock"}};
+    for (size_t i = 0; i < COUNT_OF(clocks); i++) {
+        double a = info_fact_number(&comparison->sides[SIDE_A].first->info, clocks[i].key);
+        double b = info_fact_number(&comparison->sides[SIDE_B].first->info, clocks[i].key);
+        if (b < 0.8 * a)
+            advise(view,
+                   say(prose,
+                       "B's %s is %s, and A's %s. See what holds it down: on a Jetson with 'sudo "
+                       "jetson_clocks --show' and 'nvpmodel -q', elsewhere with nvidia-smi -q.",
+                       clocks[i].name, figure_hertz(b).text, figure_hertz(a).text));
+    }
+}
+
+static void advise_on_slowdown(struct view *view)
+{
+    const struct comparison *comparison = view->comparison;
+    if (view->advice.count == 0 && change_of(view->diff_findings, &rule_uniform_slowdown, NULL))
+        advise_on_lower_clock(view);
+    for (size_t i = 0; view->advice.count == 0 && i < view->findings.count; i++) {
+        const struct change *change = view->findings.items[i].change;
+        double growth = change->cost_ns[SIDE_B] - change->cost_ns[SIDE_A];
+        bool is_of_the_metric =
+            (change->finding.phase == PHASE_STARTUP) == (comparison->metric == METRIC_STARTUP);
+        if (is_of_the_metric && growth >= comparison_delta_ns(comparison) / 3 &&
+            change->finding.rule != &rule_dominant_kernel)
+            advise(view, view->findings.items[i].fix);
+    }
+    if (view->advice.count > 0 || comparison->causes.count == 0)
+        return;
+    const struct cause *top = comparison->causes.items;
+    double share = (double)top->delta_ns / comparison_delta_ns(comparison);
+    if (top->pair && share < LEAST_SHARE_TO_NAME)
+        advise_on_spread(view, top->pair, share);
+    else if (top->pair)
+        advise_on_pair(view, top->pair);
+    else if (comparison->sides[SIDE_B].source == SOURCE_BENCHMARK &&
+             !is_comparable(comparison, WORK_LAYER))
+        advise(view,
+               "Run trtexec with --dumpProfile --separateProfileRun on both sides, to compare them "
+               "layer by layer.");
+    if (view->advice.count == 0)
+        advise(view,
+               "'cudelta report' on B shows where its time goes; a trace from 'cudelta record' "
+               "adds the lines of code.");
+}
+
+void write_advice(struct view *view)
+{
+    const struct comparison *comparison = view->comparison;
+    for (size_t i = 0; i < view->findings.count; i++) {
+        const struct change *change = view->findings.items[i].change;
+        bool holds_b_back = change->finding.rule == &rule_clock_limit &&
+                            change->worse_side == SIDE_B && comparison->verdict != VERDICT_FASTER;
+        if (holds_b_back || change->finding.rule == &rule_no_gpu_work)
+            advise(view, view->findings.items[i].fix);
+    }
+    if (comparison->programs_differ)
+        advise(view, "Check that all the files are runs of the same program, doing the same job.");
+    else if (comparison->work_vanished)
+        advise(view,
+               "Check that B's model is on the GPU, and that its framework has kernels for these "
+               "operations on this GPU.");
+    else if (comparison->doubt != DOUBT_NONE && comparison->doubt != DOUBT_NO_GPU_WORK)
+        advise(view, advice_for_doubt(comparison));
+    else if (comparison->verdict == VERDICT_SLOWER)
+        advise_on_slowdown(view);
+    const struct difference *gpu = difference_starting(view, FACT_GPU);
+    if (comparison->verdict == VERDICT_SLOWER && gpu && gpu->suspect &&
+        text_equals(gpu->key, FACT_GPU))
+        advise(view,
+               "The GPUs differ: run both on one of them, to tell the software from the hardware.");
+}

@@ -1,0 +1,95 @@
+#include <math.h>
+
+#include "cli/view/build.h"
+
+enum { USUAL_ROWS = 8 };
+
+static void write_remarks(struct view *view)
+{
+    const struct digest *digest = view->digests[SIDE_A];
+    struct prose *prose = &view->prose;
+    const struct timing *time = &digest->step_time;
+    if (digest->source == SOURCE_TIMELINE && digest->has_steps && digest->steady_count > 1)
+        say_into(prose, &view->remarks, "Steps: median %s, p95 %s, p99 %s%s.",
+                 time_cell(view, time->median), time_cell(view, time->p95),
+                 time_cell(view, time->p99),
+                 digest->pace != PACE_OWN ? ", paced by the input" : "");
+    if (digest->kind_count > 1)
+        say_into(
+            prose, &view->remarks, "There are %zu kinds of step; %s of the main one take %s each.",
+            digest->kind_count, figure_count((double)digest->kinds[digest->main_kind].count).text,
+            figure_time(digest->kinds[digest->main_kind].profile.means[MEASURE_WALL]).text);
+    if (!isnan(digest->startup.ns))
+        say_into(prose, &view->remarks, "Start-up: %s from the first CUDA call to the %s.",
+                 figure_time(digest->startup.ns).text,
+                 digest->has_steps ? "steady state" : "first GPU work");
+}
+
+static void add_lanes(struct view *view)
+{
+    const struct digest *digest = view->digests[SIDE_A];
+    if (digest->lane_count < 2)
+        return;
+    struct table table = {.columns = {{"", true},
+                                      {"steps", false},
+                                      {"step", false},
+                                      {"GPU busy", false},
+                                      {"in collectives", false},
+                                      {"", true}}};
+    for (size_t i = 0; i < digest->lane_count; i++) {
+        const struct lane_summary *lane = &digest->lanes[i];
+        if (i < table_rows_to_show(view, USUAL_ROWS) || i == digest->slowest_lane)
+            add_row(
+                view, &table,
+                (struct row){.cells = {phrase_lane(&view->prose, digest, i),
+                                       lane->step_count
+                                           ? cell_of(view, figure_count((double)lane->step_count))
+                                           : NULL,
+                                       cell_of(view, figure_time(lane->wall_ns)),
+                                       cell_of(view, figure_time(lane->gpu_ns)),
+                                       lane->collective_ns > 0
+                                           ? cell_of(view, figure_time(lane->collective_ns))
+                                           : NULL,
+                                       i == digest->slowest_lane ? "slowest" : NULL}});
+    }
+    add_table(view, (struct section){.title = "Processes and GPUs", .table = table});
+}
+
+static void add_body(struct view *view)
+{
+    add_shares(view);
+    add_lanes(view);
+    add_findings(view, "Findings");
+    if (view->findings.count == 0 && view->digests[SIDE_A]->source != SOURCE_NONE)
+        add_section(view, TOPIC_FINDINGS, "No findings: no one thing stands out.");
+    add_notes(view);
+    add_totals(view);
+    add_machine(view);
+}
+
+struct view *view_of_report(const struct digest *digest, const struct findings *findings,
+                            const struct view_options *options, struct error *err)
+{
+    struct view *view = view_new(options, err);
+    if (!view)
+        return NULL;
+    view->digests[SIDE_A] = digest;
+    view->side_count = 1;
+    view->unit = unit_of_run(digest);
+    view->headline = phrase_report_headline(&view->prose, digest, findings->fired_count);
+    view->headline_style = STYLE_STRONG;
+    view->runs[SIDE_A] = phrase_run(&view->prose, digest);
+    word_run_findings(view, findings);
+    write_run_notes(&view->prose, digest, &view->notes);
+    if (options->format == OUTPUT_JSON)
+        return view_finish(view);
+    bool shows_kernels = options->kernel_pattern && !is_for_page(view);
+    if (!shows_kernels)
+        write_remarks(view);
+    add_head(view);
+    if (shows_kernels)
+        add_report_kernels(view);
+    else
+        add_body(view);
+    return view_finish(view);
+}
