@@ -44,6 +44,7 @@
 #define FACT_PREFIX_PACKAGE "package." /* package.torch = "2.1.0" */
 #define FACT_PREFIX_LIBRARY "library." /* library.libcudnn = "8.6.0"; also .path and .build_id */
 #define FACT_PREFIX_VARIABLE "env."    /* only those that fact_variable_is_allowed */
+#define FACT_PREFIX_SETTING "setting." /* a framework's: setting.torch.cudnn.benchmark = "on" */
 #define FACT_PREFIX_OPTION "option."   /* a benchmark's settings: option.precision = "FP16" */
 
 /* How the run was recorded. Tracing costs host time, and these decide how much. */

@@ -46,7 +46,7 @@ if(zstd_STATIC_LIBRARY)
 endif()
 
 # All but the entry points, for the tests and benchmarks to link too.
-cudelta_glob(core_sources base/*.c code/*.c cupti/*.c deep/*.c machine/*.c nvtx/*.c output/*.c
+cudelta_glob(core_sources base/*.c code/*.c cupti/*.c deep/*.c host/*.c machine/*.c nvtx/*.c output/*.c
              pytorch/*.c session/*.c sites/*.c)
 add_library(tracer_core STATIC ${core_sources})
 target_link_libraries(tracer_core PUBLIC cuda_headers common ${zstd} Threads::Threads ${CMAKE_DL_LIBS} rt)

@@ -30,7 +30,7 @@ static const char help[] =
     "      --max-size SIZE stop recording before the file passes SIZE, such as 100M\n"
     "      --graphs HOW    nodes (default) records each kernel of a CUDA graph; whole\n"
     "                      records the graph as one unit, which costs less\n"
-    "      --no-python     do not note which Python lines made the CUDA calls\n"
+    "      --no-python     note no Python lines, and take no host samples\n"
     "      --anonymous     leave out the host's name and folders, to post in public\n\n"
     "Examples:\n"
     "  cudelta record -o old.cudelta -- python infer.py\n"

@@ -293,7 +293,6 @@ def test_packages_are_those_whose_code_is_mapped(start, tree, nvml, cudelta):
     assert facts["python"] == "3.8"
     assert {key: value for key, value in facts.items() if key.startswith("package.")} == {
         "package.torch": "2.1.0a0+41361538.nv23.6",
-        "package.transformers": "4.30.2",
         "package.torchvision": "0.9.0",
         "package.onnxruntime-gpu": "1.15.1",
     }

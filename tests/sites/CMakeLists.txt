@@ -1,6 +1,7 @@
 # Call sites by themselves, in real interpreters. They need neither CUDA nor its headers.
 
-cudelta_glob(sites_sources ${PROJECT_SOURCE_DIR}/tracer/sites/*.c)
+cudelta_glob(sites_sources ${PROJECT_SOURCE_DIR}/tracer/sites/*.c
+             ${PROJECT_SOURCE_DIR}/tracer/base/*.c)
 add_library(sites_alone STATIC ${sites_sources})
 target_link_libraries(sites_alone PUBLIC common Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -20,13 +20,15 @@ read = probe.probe_python_stack
 checked = []
 
 
-def check(seen):
-    """check(read()) compares with the traceback, cut to the innermost frame of each file."""
-    expected = {}
-    for frame, line in traceback.walk_stack(sys._getframe(1)):
-        name, function = frame.f_code.co_filename, frame.f_code.co_name
-        expected.setdefault(name, f"{name[-400:]}\t{function}\t{line}\n")
-    wanted = "".join(list(expected.values())[:32]).encode("utf-8", "surrogateescape")
+def check(seen, module=""):
+    """check(read()) compares with the traceback. A deep one loses its middle."""
+    frames = [
+        f"{frame.f_code.co_filename[-400:]}\t{frame.f_code.co_name}\t{line}"
+        for frame, line in traceback.walk_stack(sys._getframe(1))
+    ]
+    frames[0] += module
+    frames[96:-64] = []
+    wanted = "".join(frame + "\n" for frame in frames).encode("utf-8", "surrogateescape")
     checked.append(seen == wanted)
     assert seen == wanted, (seen, wanted)
 
@@ -57,6 +59,30 @@ def calls():
             check(read())
         finally:
             check(ctypes.string_at(read()))
+
+
+def modules():
+    class Module:
+        pass
+
+    class Block(Module):
+        def forward(self):
+            check(read(), type(self).__name__)
+
+    class Attention(Block):
+        pass
+
+    class Function:
+        def forward(self):
+            check(read())
+
+    def forward():
+        self = Block()
+        check(read())
+        return self
+
+    for function in (Block().forward, Attention().forward, Function().forward, forward):
+        function()
 
 
 def gil_held():
@@ -171,14 +197,14 @@ def sampling():
     probe.probe_note(SYNC, 1)
     line = sys._getframe().f_lineno - 1
     probe.probe_note(SYNC, 1)  # the driver's call inside the runtime's
-    assert probe.probe_drain().decode() == f"1\n{__file__}\tsampling\t{line}\n"
+    assert probe.probe_drain().decode().startswith(f"1\n{__file__}\tsampling\t{line}\n")
     assert probe.probe_drain() == b""
 
     for correlation in range(2, 100_000):
         probe.probe_note(LAUNCH, correlation)
     assert not probe.probe_wanted() & 1 << LAUNCH
     assert probe.probe_wanted() & 1 << SYNC
-    noted = [int(line) for line in probe.probe_drain().splitlines()[::2]]
+    noted = [int(line) for line in probe.probe_drain().splitlines()[::3]]
     assert noted == list(range(2, 2 + len(noted))) and 30 < len(noted) < 50_000
     while not probe.probe_wanted() & 1 << LAUNCH:
         time.sleep(0.05)
@@ -189,7 +215,9 @@ def sampling():
 def anonymous():
     wait = run("def wait(note):\n    note(3, 1)", "/home/me/site-packages/torch/cuda.py")["wait"]
     run("\nwait(note)", "/home/me/infer.py", wait=wait, note=probe.probe_note)
-    assert probe.probe_drain() == b"1\ninfer.py\t<module>\t2\n"
+    assert probe.probe_drain().startswith(
+        b"1\ncuda.py\twait\t2\ninfer.py\t<module>\t2\nscenes.py\t"
+    )
     check(read())
 
 

@@ -5,7 +5,7 @@
 #include "tests/support/check.h"
 #include "tracer/sites/peek.h"
 
-enum { SIZE = 1 << 18 }; /* more than the cache holds */
+enum { SIZE = 1 << 19 }; /* more than the cache holds */
 
 static char copy[SIZE];
 
@@ -18,9 +18,10 @@ struct request {
 static void *serve(void *argument)
 {
     struct request *request = argument;
-    peek_begin();
-    request->ok = peek(copy, request->address, request->size);
-    peek_end();
+    static struct peek_cache cache;
+    const struct memory memory = {.cache = &cache};
+    peek_refresh(&memory);
+    request->ok = peek(&memory, copy, request->address, request->size);
     return NULL;
 }
 

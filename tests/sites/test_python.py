@@ -14,6 +14,7 @@ FOUND = pythons.find()
 READABLE = pythons.KNOWN + [n for n in FOUND if "-" in n and FOUND[n]["version"] in pythons.KNOWN]
 SCENES = [
     "calls",
+    "modules",
     "gil_held",
     "line_tables",
     "generators",

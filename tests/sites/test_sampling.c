@@ -92,7 +92,7 @@ static void notes_share_stacks_and_stay_bounded(void **state)
     }
     assert_int_equal(notes.count, sizeof notes.bytes / 1000);
     for (const struct note *note = notes.items; note < notes.items + notes.count; note++)
-        assert_memory_equal(notes.bytes + note->start, &note->correlation, sizeof(uint32_t));
+        assert_memory_equal(notes.bytes + note->start, &note->tag, sizeof(uint32_t));
 }
 
 int main(void)

@@ -21,10 +21,14 @@ target_compile_options(host PRIVATE -fno-optimize-sibling-calls -fno-inline)
 target_link_libraries(host PRIVATE stand_in_runtime cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(host PROPERTIES ENABLE_EXPORTS ON)
 
+add_executable(busy_host busy_host.c)
+target_compile_options(busy_host PRIVATE -fno-optimize-sibling-calls -fno-inline)
+target_link_libraries(busy_host PRIVATE stand_in_runtime cuda_headers Threads::Threads)
+
 add_library(protected_files MODULE protected_files.c)
 
 add_custom_target(tracer_tests)
-add_dependencies(tracer_tests cudelta cudelta_tracer host protected_files stand_in_nvml)
+add_dependencies(tracer_tests cudelta cudelta_tracer busy_host host protected_files stand_in_nvml)
 
 function(add_stand_in_cupti name suffix release version)
   set(target stand_in_cupti_${release})
@@ -51,4 +55,4 @@ foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   cudelta_add_pytest(tracer.${name} ${source})
 endforeach()
-set_tests_properties(tracer.test_writer PROPERTIES LABELS threads)
+set_tests_properties(tracer.test_host_samples tracer.test_writer PROPERTIES LABELS threads)

@@ -8,16 +8,14 @@
 #include "tracer/machine/software.h"
 
 /*
- * The packages that bear on speed. One with native code counts only where code from its folder is
- * mapped, so a copy that is installed but not imported is never named. Of those in pure Python it
- * is known only that they are installed beside an imported one.
+ * Distributions with native code that bears on speed. One counts only where code from its folder is
+ * mapped. tracer/host/packages.c names all that are imported, where the interpreter can be read.
  */
 static const struct {
     const char *pattern; /* of the distribution's name */
-    const char *folder;  /* NULL for pure Python */
+    const char *folder;
 } packages[] = {
     {"cupy*", "cupy"},
-    {"diffusers", NULL},
     {"flash-attn", "flash_attn"},
     {"jax", "jaxlib"},
     {"jaxlib", "jaxlib"},
@@ -32,14 +30,11 @@ static const struct {
     {"pycuda", "pycuda"},
     {"tensorflow", "tensorflow"},
     {"tensorrt*", "tensorrt"},
-    {"timm", NULL},
     {"torch", "torch"},
     {"torch-tensorrt", "torch_tensorrt"},
     {"torchaudio", "torchaudio"},
     {"torchvision", "torchvision"},
-    {"transformers", NULL},
     {"triton", "triton"},
-    {"ultralytics", NULL},
     {"vllm", "vllm"},
     {"xformers", "xformers"},
 };
@@ -96,8 +91,7 @@ static bool is_in_use(const struct mapped_files *files, const char *site, const 
     return false;
 }
 
-/* Splits torch-2.1.0+nv23.6.dist-info or torch-1.8.0-py3.6.egg-info. The name is as pip has it. */
-static bool parse_record(const char *entry, struct line *name, struct line *version)
+bool python_parse_record(const char *entry, struct line *name, struct line *version)
 {
     if (!text_ends_with(entry, ".dist-info") && !text_ends_with(entry, ".egg-info") &&
         !text_ends_with(entry, ".egg"))
@@ -116,18 +110,18 @@ static bool parse_record(const char *entry, struct line *name, struct line *vers
 static int is_record(const struct dirent *entry)
 {
     struct line name, version;
-    return parse_record(entry->d_name, &name, &version);
+    return python_parse_record(entry->d_name, &name, &version);
 }
 
 static void describe_record(const struct mapped_files *files, const char *site, const char *entry,
                             struct fact_book *book)
 {
     struct line name, version;
-    if (!parse_record(entry, &name, &version))
+    if (!python_parse_record(entry, &name, &version))
         return;
     for (size_t i = 0; i < COUNT_OF(packages); i++)
         if (fnmatch(packages[i].pattern, name.text, 0) == 0 &&
-            (!packages[i].folder || is_in_use(files, site, packages[i].folder)))
+            is_in_use(files, site, packages[i].folder))
             fact_book_add(book, path_join(FACT_PREFIX_PACKAGE, name.text).text, version.text);
 }
 

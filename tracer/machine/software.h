@@ -3,6 +3,7 @@
 #define TRACER_MACHINE_SOFTWARE_H
 
 #include "tracer/machine/fact_book.h"
+#include "tracer/machine/files.h"
 
 /* Real paths, sorted, each once. One that is gone from the disk ends with MAPPED_DELETED. */
 struct mapped_files {
@@ -25,5 +26,7 @@ void libraries_describe(const struct mapped_files *files, bool anonymous, struct
 bool python_describe_exported_version(struct fact_book *book);
 void python_describe_mapped_version(const struct mapped_files *files, struct fact_book *book);
 void python_describe_packages(const struct mapped_files *files, struct fact_book *book);
+/* Splits torch-2.1.0+nv23.6.dist-info or torch-1.8.0-py3.6.egg-info. The name is as pip has it. */
+bool python_parse_record(const char *entry, struct line *name, struct line *version);
 
 #endif

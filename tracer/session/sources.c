@@ -2,6 +2,8 @@
 
 #include "common/array.h"
 #include "tracer/base/say.h"
+#include "tracer/host/sampler.h"
+#include "tracer/host/source.h"
 #include "tracer/nvtx/ranges.h"
 #include "tracer/sites/sites.h"
 
@@ -13,7 +15,15 @@ static void prepare_sites(const struct recording_options *options)
 }
 
 static const struct source sources[] = {
-    {.prepare = prepare_sites, .drain = sites_drain},
+    {.prepare = prepare_sites},
+    /* It finds the installed packages, which the frames of call sites need. */
+    {.prepare = host_prepare,
+     .begin = sampler_begin,
+     .end = sampler_end,
+     .drain = host_drain,
+     .before_chunk = host_before_chunk,
+     .restate = host_restate},
+    {.drain = sites_drain},
     {.before_chunk = ranges_add_open},
 };
 

@@ -22,7 +22,7 @@ static int copy_libpython_path(struct dl_phdr_info *object, size_t size, void *p
  * Global symbols come first, since an executable may hold its own copy of libpython's variables.
  * A host may also load libpython privately. That handle is never closed, so the library stays.
  */
-static void *find_symbol(const char *name)
+void *interpreter_symbol(const char *name)
 {
     char path[PATH_MAX];
     void *library = NULL;
@@ -37,7 +37,7 @@ static void *find_symbol(const char *name)
 
 bool interpreter_is_present(void)
 {
-    return find_symbol("Py_GetVersion") || find_symbol("PyPy_GetVersion");
+    return interpreter_symbol("Py_GetVersion") || interpreter_symbol("PyPy_GetVersion");
 }
 
 /* Such as "3.13.0rc1". Layouts are settled from the first release candidate on. */
@@ -59,23 +59,24 @@ static bool objects_match(const struct interpreter *interpreter)
     size_t size;
     memcpy(&type, interpreter->code_type + PYTHON_OBJECT_TYPE, sizeof type);
     memcpy(&size, interpreter->code_type + PYTHON_TYPE_BASIC_SIZE, sizeof size);
-    return type == find_symbol("PyType_Type") && size == interpreter->layout->code.size;
+    return type == interpreter_symbol("PyType_Type") && size == interpreter->layout->code.size;
 }
 
 bool interpreter_open(struct interpreter *interpreter, struct error *err)
 {
-    const char *(*get_version)(void) = find_symbol("Py_GetVersion");
+    const char *(*get_version)(void) = interpreter_symbol("Py_GetVersion");
     if (!get_version)
         return FAIL(err, "this interpreter is not CPython");
     const char *version = get_version();
     int length = (int)strcspn(version, " ");
-    void *is_finalizing = find_symbol("Py_IsFinalizing");
+    void *is_finalizing = interpreter_symbol("Py_IsFinalizing");
     *interpreter = (struct interpreter){
         .layout = layout_of_version(version),
-        .code_type = find_symbol("PyCode_Type"),
-        .this_thread = find_symbol("PyGILState_GetThisThreadState"),
-        .is_finalizing = is_finalizing ? is_finalizing : find_symbol("_Py_IsFinalizing"),
-        .finalizer = find_symbol("_Py_Finalizing"),
+        .code_type = interpreter_symbol("PyCode_Type"),
+        .cell_type = interpreter_symbol("PyCell_Type"),
+        .this_thread = interpreter_symbol("PyGILState_GetThisThreadState"),
+        .is_finalizing = is_finalizing ? is_finalizing : interpreter_symbol("_Py_IsFinalizing"),
+        .finalizer = interpreter_symbol("_Py_Finalizing"),
     };
     if (!interpreter->layout)
         return FAIL(err, "Python %.*s is not a release that this cudelta knows", length, version);

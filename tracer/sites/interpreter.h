@@ -10,7 +10,7 @@
 /* Neither function needs the GIL. */
 struct interpreter {
     const struct python_layout *layout;
-    const char *code_type;
+    const char *code_type, *cell_type;
     const char *(*this_thread)(void);
     int (*is_finalizing)(void);
     void *const volatile *finalizer; /* 3.6 has this variable in place of that function */
@@ -18,6 +18,9 @@ struct interpreter {
 
 /* Whether the process holds any Python, known or not. */
 bool interpreter_is_present(void);
+
+/* A symbol that the interpreter exports, or NULL. */
+void *interpreter_symbol(const char *name);
 
 MUST_CHECK bool interpreter_open(struct interpreter *interpreter, struct error *err);
 

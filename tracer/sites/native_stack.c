@@ -7,13 +7,15 @@
 #include "common/text.h"
 #include "tracer/sites/symbols.h"
 
-enum { MAX_CALLERS = 12, MAX_RUNTIME_DEPTH = 6 };
+enum { MAX_DEPTH = 48, MAX_RUNTIME_DEPTH = 6 };
 
 void native_stack_read(struct stack *stack)
 {
-    void *addresses[STACK_MAX_FRAMES];
-    stack->size = (size_t)backtrace(addresses, STACK_MAX_FRAMES) * sizeof *addresses;
-    memcpy(stack->bytes, addresses, stack->size);
+    void *addresses[MAX_DEPTH];
+    int count = backtrace(addresses, MAX_DEPTH);
+    /* A call that ends its function returns to the start of the next. */
+    for (int i = 0; i < count; i++)
+        stack_add_address(stack, (uintptr_t)addresses[i] - 1);
 }
 
 static bool is_in_cuda_library(const struct trace_frame *frame)
@@ -31,8 +33,7 @@ static bool is_runtime_internal(const char *function)
     return function[0] == '\0' || text_contains(function, "cudart");
 }
 
-/* The index of the first frame that is not the tracer's, CUPTI's, the driver's or the runtime's. */
-static size_t find_caller(const struct trace_frame *frames, size_t count)
+size_t native_stack_find_caller(const struct trace_frame *frames, size_t count)
 {
     struct trace_frame tracer = {.file = ""};
     symbols_find((uintptr_t)native_stack_read, &tracer);
@@ -52,20 +53,4 @@ static size_t find_caller(const struct trace_frame *frames, size_t count)
     while (first < count && text_contains(frames[first].function, "cudart"))
         first++;
     return first;
-}
-
-size_t native_stack_unpack(const char *bytes, size_t size,
-                           struct trace_frame frames[STACK_MAX_FRAMES])
-{
-    size_t count = 0;
-    for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
-        uintptr_t returns_to;
-        memcpy(&returns_to, bytes + at, sizeof returns_to);
-        /* A call that ends its function returns to the start of the next. */
-        count += symbols_find(returns_to - 1, &frames[count]);
-    }
-    size_t first = find_caller(frames, count);
-    count = count - first < MAX_CALLERS ? count - first : MAX_CALLERS;
-    memmove(frames, frames + first, count * sizeof *frames);
-    return count;
 }

@@ -7,8 +7,7 @@
 
 void native_stack_read(struct stack *stack);
 
-/* Returns the count of frames, from the caller of CUDA outwards. They live as symbols do. */
-size_t native_stack_unpack(const char *bytes, size_t size,
-                           struct trace_frame frames[STACK_MAX_FRAMES]);
+/* The index of the first frame that is not the tracer's, CUPTI's, the driver's or the runtime's. */
+size_t native_stack_find_caller(const struct trace_frame *frames, size_t count);
 
 #endif

@@ -17,20 +17,21 @@ static uint32_t hash(const struct stack *stack)
     return (uint32_t)value;
 }
 
-void notes_add(struct notes *notes, uint32_t correlation, const struct stack *stack)
+bool notes_add(struct notes *notes, uint64_t tag, const struct stack *stack)
 {
-    if (stack->size == 0 || notes->count == COUNT_OF(notes->items))
-        return;
+    if (notes->count == COUNT_OF(notes->items))
+        return false;
     struct note *known = &notes->recent[hash(stack) % COUNT_OF(notes->recent)];
     if (known->size != stack->size ||
         memcmp(notes->bytes + known->start, stack->bytes, stack->size) != 0) {
         if (stack->size > sizeof notes->bytes - notes->used)
-            return;
+            return false;
         memcpy(notes->bytes + notes->used, stack->bytes, stack->size);
         *known = (struct note){.start = (uint32_t)notes->used, .size = (uint32_t)stack->size};
         notes->used += stack->size;
     }
-    notes->items[notes->count++] = (struct note){correlation, known->start, known->size};
+    notes->items[notes->count++] = (struct note){tag, known->start, known->size};
+    return true;
 }
 
 void notes_clear(struct notes *notes)

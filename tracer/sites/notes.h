@@ -1,4 +1,4 @@
-/* The calls noted since the last drain, in fixed memory, with each distinct stack stored once. */
+/* The stacks noted since the last drain, in fixed memory, with each distinct stack stored once. */
 #ifndef TRACER_SITES_NOTES_H
 #define TRACER_SITES_NOTES_H
 
@@ -7,7 +7,7 @@
 #include "tracer/sites/stack.h"
 
 struct note {
-    uint32_t correlation;
+    uint64_t tag;         /* the owner's */
     uint32_t start, size; /* of its stack, in `bytes` */
 };
 
@@ -16,11 +16,11 @@ struct notes {
     size_t count, used;
     struct note recent[1024]; /* by the hash of the stack */
     struct note items[1 << 15];
-    char bytes[1 << 20];
+    char bytes[2 << 20];
 };
 
-/* A note that does not fit is left out, as if its call had not been sampled. */
-void notes_add(struct notes *notes, uint32_t correlation, const struct stack *stack);
+/* False where the note does not fit. */
+bool notes_add(struct notes *notes, uint64_t tag, const struct stack *stack);
 void notes_clear(struct notes *notes);
 
 #endif

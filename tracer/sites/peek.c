@@ -4,131 +4,147 @@
  */
 #include "tracer/sites/peek.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
-#include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-enum {
-    BLOCK_SIZE = 256, /* aligned, so that a block is readable as a whole or not at all */
-    MAX_BLOCKS = 255,
-    SLOT_COUNT = 1024,
-    ROUNDS_KEPT = 16, /* for which an unused block is still copied */
-};
+enum { ROUNDS_KEPT = 16 }; /* for which an unused block is still copied */
 
-/* One thread at a time has it. Others that peek meanwhile do without. */
-static struct {
-    uint32_t round;
-    size_t count;
-    struct iovec sources[MAX_BLOCKS];
-    uint32_t last_used[MAX_BLOCKS];
-    uint8_t slots[SLOT_COUNT]; /* by a hash of the address: an index plus one, or 0 */
-    char blocks[MAX_BLOCKS][BLOCK_SIZE];
-} cache;
-static atomic_flag cache_is_taken = ATOMIC_FLAG_INIT;
+static _Atomic pid_t process;
+static atomic_bool uses_proc; /* older container runtimes forbid the system calls */
 
-static pid_t process;
-static _Thread_local pid_t thread;
-static _Thread_local bool has_cache;
+static size_t gather_from_proc(pid_t child, char *copy, const struct iovec *sources, size_t count)
+{
+    char path[32] = "/proc/self/mem";
+    if (child)
+        snprintf(path, sizeof path, "/proc/%d/mem", (int)child);
+    int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    size_t done = 0;
+    for (const struct iovec *source = sources; source < sources + count; source++) {
+        long part = syscall(SYS_pread64, file, copy + done, source->iov_len, source->iov_base);
+        done += part > 0 ? (size_t)part : 0;
+        if (part != (long)source->iov_len)
+            break;
+    }
+    syscall(SYS_close, file);
+    return done;
+}
 
 /*
- * Returns the count of bytes before the first bad address. The process writes to itself, because
- * the kernel is much quicker with many local pieces than with many remote ones. Sanitizers would
- * object to the bytes around an object, so this passes by their wrapper.
+ * Returns the count of bytes before the first bad address. For many pieces the process writes to
+ * itself, because the kernel is much quicker with local pieces than with remote ones. Sanitizers
+ * would object to the bytes around an object, so this passes by their wrappers.
  */
-static size_t gather(void *copy, size_t size, const struct iovec *sources, size_t count)
+static size_t gather(pid_t child, void *copy, size_t size, const struct iovec *sources,
+                     size_t count)
 {
+    if (uses_proc)
+        return gather_from_proc(child, copy, sources, count);
     struct iovec to = {copy, size};
-    long done = syscall(SYS_process_vm_writev, (long)process, sources, count, &to, 1L, 0L);
+    long pid = child ? child : process;
+    long done = child || count == 1
+                    ? syscall(SYS_process_vm_readv, pid, &to, 1L, sources, count, 0L)
+                    : syscall(SYS_process_vm_writev, pid, sources, count, &to, 1L, 0L);
     return done > 0 ? (size_t)done : 0;
 }
 
-static bool copy_safely(void *copy, const char *address, size_t size)
+static size_t copy_safely(pid_t child, void *copy, const char *address, size_t size)
 {
-    return gather(copy, size, &(struct iovec){(void *)address, size}, 1) == size;
+    return gather(child, copy, size, &(struct iovec){(void *)address, size}, 1);
 }
 
-/* The block's slot, or the empty one that it would take. */
-static uint8_t *slot_of(const char *block)
+size_t peek_prefix(void *copy, const char *address, size_t size)
 {
-    size_t slot = ((uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> 40) % SLOT_COUNT;
-    while (cache.slots[slot] && cache.sources[cache.slots[slot] - 1].iov_base != block)
-        slot = (slot + 1) % SLOT_COUNT;
-    return &cache.slots[slot];
-}
-
-static void refresh_cache(void)
-{
-    uint32_t rounds_kept = cache.count == MAX_BLOCKS ? 1 : ROUNDS_KEPT;
-    size_t kept = 0;
-    cache.round++;
-    for (size_t i = 0; i < cache.count; i++) {
-        if (cache.round - cache.last_used[i] <= rounds_kept) {
-            cache.sources[kept] = cache.sources[i];
-            cache.last_used[kept++] = cache.last_used[i];
-        }
-    }
-    cache.count = gather(cache.blocks, kept * BLOCK_SIZE, cache.sources, kept) / BLOCK_SIZE;
-    memset(cache.slots, 0, sizeof cache.slots);
-    for (size_t i = 0; i < cache.count; i++)
-        *slot_of(cache.sources[i].iov_base) = (uint8_t)(i + 1);
-}
-
-/* NULL where it is unreadable, or the cache is full. */
-static const char *cached_block(const char *block)
-{
-    uint8_t *slot = slot_of(block);
-    if (!*slot) {
-        if (cache.count == MAX_BLOCKS || !copy_safely(cache.blocks[cache.count], block, BLOCK_SIZE))
-            return NULL;
-        cache.sources[cache.count++] = (struct iovec){(void *)block, BLOCK_SIZE};
-        *slot = (uint8_t)cache.count;
-    }
-    cache.last_used[*slot - 1] = cache.round;
-    return cache.blocks[*slot - 1];
+    return copy_safely(0, copy, address, size);
 }
 
 bool peek_start(void)
 {
     char copy;
     process = getpid();
-    return copy_safely(&copy, "", 1);
+    if (peek_prefix(&copy, "", 1) == 0)
+        uses_proc = true;
+    return peek_prefix(&copy, "", 1) == 1;
 }
 
-void peek_begin(void)
+/* The block's slot, or the empty one that it would take. */
+static uint16_t *slot_of(struct peek_cache *cache, const char *block)
 {
-    if (!thread)
-        thread = (pid_t)syscall(SYS_gettid);
-    has_cache = thread != process && !atomic_flag_test_and_set(&cache_is_taken);
-    if (has_cache)
-        refresh_cache();
+    size_t slot = ((uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> 40) % PEEK_SLOTS;
+    while (cache->slots[slot] && cache->sources[cache->slots[slot] - 1].iov_base != block)
+        slot = (slot + 1) % PEEK_SLOTS;
+    return &cache->slots[slot];
 }
 
-void peek_end(void)
+void peek_refresh(const struct memory *memory)
 {
-    if (has_cache)
-        atomic_flag_clear(&cache_is_taken);
-    has_cache = false;
+    struct peek_cache *cache = memory->cache;
+    if (!cache)
+        return;
+    uint32_t rounds_kept = cache->count == PEEK_MAX_BLOCKS ? 1 : ROUNDS_KEPT;
+    size_t kept = 0;
+    cache->round++;
+    for (size_t i = 0; i < cache->count; i++) {
+        if (cache->round - cache->last_used[i] <= rounds_kept) {
+            cache->sources[kept] = cache->sources[i];
+            cache->last_used[kept++] = cache->last_used[i];
+        }
+    }
+    size_t size = kept * PEEK_BLOCK_SIZE;
+    size = kept ? gather(memory->child, cache->blocks, size, cache->sources, kept) : 0;
+    cache->count = size / PEEK_BLOCK_SIZE;
+    memset(cache->slots, 0, sizeof cache->slots);
+    for (size_t i = 0; i < cache->count; i++)
+        *slot_of(cache, cache->sources[i].iov_base) = (uint16_t)(i + 1);
 }
 
-bool peek(void *copy, const char *address, size_t size)
+/* NULL where it is unreadable, or the cache is full. */
+static const char *cached_block(const struct memory *memory, const char *block)
 {
-    if (!address)
+    struct peek_cache *cache = memory->cache;
+    uint16_t *slot = slot_of(cache, block);
+    if (!*slot) {
+        if (cache->count == PEEK_MAX_BLOCKS ||
+            copy_safely(memory->child, cache->blocks[cache->count], block, PEEK_BLOCK_SIZE) !=
+                PEEK_BLOCK_SIZE)
+            return NULL;
+        cache->sources[cache->count++] = (struct iovec){(void *)block, PEEK_BLOCK_SIZE};
+        *slot = (uint16_t)cache->count;
+    }
+    cache->last_used[*slot - 1] = cache->round;
+    return cache->blocks[*slot - 1];
+}
+
+bool peek(const struct memory *memory, void *copy, const char *address, size_t size)
+{
+    /* A torn pointer can be anything, and offsets are added to it. */
+    if (!address || (uintptr_t)address >> 56)
         return false;
-    if (thread == process) {
+    if (memory->is_direct) {
         memcpy(copy, address, size);
         return true;
     }
     for (size_t done = 0; done < size;) {
-        size_t within = (uintptr_t)(address + done) % BLOCK_SIZE;
-        size_t part = size - done < BLOCK_SIZE - within ? size - done : BLOCK_SIZE - within;
-        const char *block = has_cache ? cached_block(address + done - within) : NULL;
+        size_t within = (uintptr_t)(address + done) % PEEK_BLOCK_SIZE;
+        size_t left = PEEK_BLOCK_SIZE - within;
+        size_t part = size - done < left ? size - done : left;
+        const char *block = memory->cache ? cached_block(memory, address + done - within) : NULL;
         if (!block)
-            return copy_safely(copy, address, size);
+            return copy_safely(memory->child, copy, address, size) == size;
         memcpy((char *)copy + done, block + within, part);
         done += part;
     }
     return true;
+}
+
+const char *peek_pointer(const struct memory *memory, const char *object, size_t offset)
+{
+    const char *pointer;
+    bool is_plausible = object && !((uintptr_t)object >> 56);
+    return is_plausible && peek(memory, &pointer, object + offset, sizeof pointer) ? pointer : NULL;
 }

@@ -11,7 +11,15 @@
 enum {
     PYTHON_OBJECT_TYPE = 8,
     PYTHON_OBJECT_LENGTH = 16, /* of bytes and strings */
+    PYTHON_TYPE_NAME = 24,
     PYTHON_TYPE_BASIC_SIZE = 32,
+    PYTHON_TYPE_BASE = 256,
+    PYTHON_CELL_VALUE = 16,
+    PYTHON_DICT_USED = 16,
+    PYTHON_DICT_KEYS = 32,
+    PYTHON_MODULE_DICT = 16,
+    PYTHON_THREAD_NEXT = 8,
+    PYTHON_THREAD_ACTIVE = 0x10, /* the bit of its status that is set while it has the GIL */
     PYTHON_BYTES_DATA = 32,
     PYTHON_STRING_STATE = 32,
     PYTHON_STRING_WIDTH_SHIFT = 2, /* the rest are bits of that state */
@@ -34,17 +42,24 @@ struct python_layout {
     struct {
         uint8_t frame;
         int8_t within_cframe; /* where `frame` leads to a _PyCFrame; else -1 */
+        uint8_t id;           /* its pthread_t */
+        uint8_t status;       /* 0 where there is none */
     } thread;
     struct {
         uint8_t previous, code, position;
         uint8_t owner; /* 0 where there is none */
+        uint16_t locals;
     } frame;
     struct {
-        uint8_t file, name, first_line, line_table, size;
+        uint8_t file, name, first_line, line_table, argument_count, size;
     } code;
     struct {
         uint8_t ascii, other; /* where the characters start */
     } string;
+    /* From 3.13, _PyRuntime begins with a table of offsets. These are places in that table. */
+    struct {
+        uint16_t state, collecting;
+    } gc;
 };
 
 /* NULL for a release that is not in the table. */

@@ -1,11 +1,12 @@
 #include "tracer/sites/python_lines.h"
 
-#include "tracer/sites/peek.h"
+#include <stdatomic.h>
 
-enum { MAX_TABLE_SIZE = 1 << 24 };
+enum { MAX_TABLE_SIZE = 1 << 24, KNOWN_LINES = 4096, LINE_BITS = 20, KEY_WORDS = 4 };
 
 /* Reads a table a piece at a time. */
 struct cursor {
+    const struct memory *memory;
     const char *next_piece;
     size_t left; /* from there on */
     size_t at, size;
@@ -15,7 +16,7 @@ struct cursor {
 static bool next_piece(struct cursor *cursor)
 {
     size_t size = cursor->left < sizeof cursor->piece ? cursor->left : sizeof cursor->piece;
-    if (size == 0 || !peek(cursor->piece, cursor->next_piece, size))
+    if (size == 0 || !peek(cursor->memory, cursor->piece, cursor->next_piece, size))
         return false;
     cursor->next_piece += size;
     cursor->left -= size;
@@ -85,16 +86,50 @@ static int64_t search_locations(struct cursor *cursor, int64_t line, int64_t off
     return 0;
 }
 
-uint32_t python_line(enum python_lines format, const char *table, int first_line, int64_t offset)
+static uint32_t search(struct cursor *cursor, enum python_lines format, int first_line,
+                       int64_t offset)
 {
+    int64_t line = format == PYTHON_LINES_LNOTAB   ? search_lnotab(cursor, first_line, offset)
+                   : format == PYTHON_LINES_RANGES ? search_ranges(cursor, first_line, offset)
+                                                   : search_locations(cursor, first_line, offset);
+    return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
+}
+
+static uint64_t mix(uint64_t key, uint64_t word)
+{
+    key = (key ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return key ^ key >> 29;
+}
+
+/*
+ * Searching a long table is most of a stack's cost, so answers are kept, for all threads, each in
+ * one word with the top of its key. A table's address can be reused, so the key has its length and
+ * its first bytes too.
+ */
+uint32_t python_line(const struct memory *memory, enum python_lines format, const char *table,
+                     int first_line, int64_t offset)
+{
+    static _Atomic uint64_t known[KNOWN_LINES];
     struct cursor cursor;
-    if (!table || !peek(&cursor.left, table + PYTHON_OBJECT_LENGTH, sizeof cursor.left) ||
-        cursor.left > MAX_TABLE_SIZE)
+    cursor.memory = memory;
+    cursor.left = (uintptr_t)peek_pointer(memory, table, PYTHON_OBJECT_LENGTH);
+    if (!table || cursor.left > MAX_TABLE_SIZE)
         return 0;
     cursor.next_piece = table + PYTHON_BYTES_DATA;
     cursor.at = cursor.size = 0;
-    int64_t line = format == PYTHON_LINES_LNOTAB   ? search_lnotab(&cursor, first_line, offset)
-                   : format == PYTHON_LINES_RANGES ? search_ranges(&cursor, first_line, offset)
-                                                   : search_locations(&cursor, first_line, offset);
-    return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
+    uint64_t words[KEY_WORDS];
+    if (cursor.left < 2 * sizeof words || !peek(memory, words, cursor.next_piece, sizeof words))
+        return search(&cursor, format, first_line, offset);
+    uint64_t key = mix(mix(0, (uintptr_t)table), cursor.left << 32 | (uint32_t)first_line);
+    for (int i = 0; i < KEY_WORDS; i++)
+        key = mix(key, words[i]);
+    key = mix(key, (uint64_t)offset);
+    _Atomic uint64_t *slot = &known[key % KNOWN_LINES];
+    uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
+    if (entry >> LINE_BITS == key >> LINE_BITS)
+        return entry & ((1U << LINE_BITS) - 1);
+    uint32_t line = search(&cursor, format, first_line, offset);
+    if (line > 0 && line >> LINE_BITS == 0)
+        atomic_store_explicit(slot, key >> LINE_BITS << LINE_BITS | line, memory_order_relaxed);
+    return line;
 }

@@ -1,25 +1,22 @@
 #include "tracer/sites/python_stack.h"
 
-#include <string.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "tracer/sites/peek.h"
+#include "common/text.h"
 #include "tracer/sites/python_lines.h"
+#include "tracer/sites/python_text.h"
 
 enum {
     MAX_DEPTH = 2048,
-    MAX_CHARACTERS = 400, /* a longer name loses its start */
-    MAX_PACKED_FRAME = sizeof(uint32_t) + 2 * (size_t)(4 * MAX_CHARACTERS + 1),
+    OUTER_KEPT = 64, /* of a stack that is too deep */
+    INNER_KEPT = STACK_MAX_PYTHON - OUTER_KEPT,
+    MAX_PACKED_FRAME = sizeof(struct packed_frame) + 3 * (size_t)PYTHON_TEXT_SIZE,
     MAX_OBJECT = 256, /* offsets in a layout are one byte */
-    POINTER_TAGS = 3, /* from 3.14, in a frame's reference to its code */
-};
-
-struct walk {
-    const struct interpreter *interpreter;
-    struct stack *stack;
-    /* Of the frames kept so far. The code objects of one module share one string. */
-    const char *codes[STACK_MAX_FRAMES];
-    const char *files[STACK_MAX_FRAMES];
-    size_t count;
+    POINTER_TAGS = 3, /* from 3.14, in a frame's references */
+    MAX_BASES = 12,
+    TEXT_SLOTS = 64,
 };
 
 static const char *pointer_at(const char *object, size_t offset)
@@ -36,148 +33,179 @@ static int int_at(const char *object, size_t offset)
     return value;
 }
 
-static char *put_utf8(char *out, uint32_t character)
+static const char *untagged(const char *pointer)
 {
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    bool is_raw_byte = character >= 0xdc80 && character <= 0xdcff; /* of an undecodable path */
-    int more = is_raw_byte ? 0 : (character > 0x7f) + (character > 0x7ff) + (character > 0xffff);
-    *out++ = (char)(lead[more] | character >> (6 * more));
-    while (more-- > 0)
-        *out++ = (char)(0x80 | ((character >> (6 * more)) & 0x3f));
-    return out;
-}
-
-static char *put_characters(char *out, const char *data, size_t length, size_t width)
-{
-    char characters[4 * MAX_CHARACTERS];
-    if (!peek(characters, data, length * width))
-        return out;
-    for (size_t i = 0; i < length; i++) {
-        uint32_t character = 0;
-        memcpy(&character, characters + i * width, width); /* little-endian */
-        out = put_utf8(out, character);
-    }
-    return out;
-}
-
-/* Appends a string object as UTF-8 with a NUL. One that cannot be read is empty. */
-static void pack_string(struct stack *stack, const struct python_layout *layout, const char *string)
-{
-    char header[PYTHON_STRING_STATE + 1];
-    char *start = stack->bytes + stack->size;
-    char *end = start;
-    if (peek(header, string, sizeof header)) {
-        size_t length;
-        memcpy(&length, header + PYTHON_OBJECT_LENGTH, sizeof length);
-        uint8_t state = (uint8_t)header[PYTHON_STRING_STATE];
-        size_t width = (state >> PYTHON_STRING_WIDTH_SHIFT) & PYTHON_STRING_WIDTH_MASK;
-        size_t kept = length < MAX_CHARACTERS ? length : MAX_CHARACTERS;
-        size_t cut = (length - kept) * width;
-        bool is_readable = (state & PYTHON_STRING_COMPACT) && width <= 4 && length <= INT32_MAX;
-        if (is_readable && !(state & PYTHON_STRING_ASCII))
-            end = put_characters(start, string + layout->string.other + cut, kept, width);
-        else if (is_readable && peek(start, string + layout->string.ascii + cut, kept))
-            end = start + kept;
-    }
-    *end = '\0';
-    stack->size += strlen(start) + 1;
-}
-
-static bool is_among(const char *const *items, size_t count, const char *item)
-{
-    for (size_t i = 0; i < count; i++)
-        if (items[i] == item)
-            return true;
-    return false;
+    uintptr_t tags = (uintptr_t)pointer & POINTER_TAGS;
+    return (uintptr_t)pointer == tags ? NULL : pointer - tags;
 }
 
 static int64_t bytecode_offset(const struct python_layout *layout, const char *frame,
-                               const char *code_address)
+                               const char *code)
 {
     if (layout->lines == PYTHON_LINES_LOCATIONS)
-        return (int64_t)((uintptr_t)pointer_at(frame, layout->frame.position) -
-                         (uintptr_t)code_address - layout->code.size);
+        return (int64_t)((uintptr_t)pointer_at(frame, layout->frame.position) - (uintptr_t)code -
+                         layout->code.size);
     int64_t position = int_at(frame, layout->frame.position);
     return layout->lines == PYTHON_LINES_RANGES ? 2 * position : position;
 }
 
-/* `frame` is a copy. */
-static void pack_frame(struct walk *walk, const char *frame)
+static void add_link(struct python_chain *chain, struct python_link link)
 {
-    const struct python_layout *layout = walk->interpreter->layout;
-    if (layout->frame.owner && frame[layout->frame.owner] >= PYTHON_FIRST_SHIM_OWNER)
-        return;
-    const char *address = pointer_at(frame, layout->frame.code);
-    if ((uintptr_t)address <= POINTER_TAGS)
-        return;
-    address -= (uintptr_t)address & POINTER_TAGS;
-    char code[MAX_OBJECT];
-    if (is_among(walk->codes, walk->count, address) || !peek(code, address, layout->code.size) ||
-        pointer_at(code, PYTHON_OBJECT_TYPE) != walk->interpreter->code_type)
-        return;
-    const char *file = pointer_at(code, layout->code.file);
-    int64_t offset = bytecode_offset(layout, frame, address);
-    if (offset < 0 || is_among(walk->files, walk->count, file))
-        return;
-    uint32_t line = python_line(layout->lines, pointer_at(code, layout->code.line_table),
-                                int_at(code, layout->code.first_line), offset);
-    if (line == 0)
-        return;
-    memcpy(walk->stack->bytes + walk->stack->size, &line, sizeof line);
-    walk->stack->size += sizeof line;
-    pack_string(walk->stack, layout, file);
-    pack_string(walk->stack, layout, pointer_at(code, layout->code.name));
-    walk->codes[walk->count] = address;
-    walk->files[walk->count++] = file;
+    if (chain->count == STACK_MAX_PYTHON) {
+        memmove(chain->links + INNER_KEPT, chain->links + INNER_KEPT + 1,
+                (OUTER_KEPT - 1) * sizeof link);
+        chain->count--;
+    }
+    chain->links[chain->count++] = link;
 }
 
-static const char *follow(const char *object, size_t offset)
-{
-    const char *pointer;
-    return object && peek(&pointer, object + offset, sizeof pointer) ? pointer : NULL;
-}
-
-static const char *innermost_frame(const struct python_layout *layout, const char *thread)
-{
-    const char *frame = follow(thread, layout->thread.frame);
-    return layout->thread.within_cframe < 0 ? frame : follow(frame, layout->thread.within_cframe);
-}
-
-void python_stack_read(const struct interpreter *interpreter, struct stack *stack)
+bool python_chain_read(const struct interpreter *interpreter, const struct memory *memory,
+                       const char *thread, struct python_chain *chain)
 {
     const struct python_layout *layout = interpreter->layout;
-    struct walk walk = {.interpreter = interpreter, .stack = stack};
     size_t frame_size =
         layout->frame.owner ? layout->frame.owner + 1U : layout->frame.position + sizeof(int);
-    stack->size = 0;
+    const char *address = peek_pointer(memory, thread, layout->thread.frame);
+    if (layout->thread.within_cframe >= 0)
+        address = peek_pointer(memory, address, (size_t)layout->thread.within_cframe);
+    chain->count = 0;
+    char frame[MAX_OBJECT];
+    for (int depth = 0; depth < MAX_DEPTH && peek(memory, frame, address, frame_size); depth++) {
+        const char *code = untagged(pointer_at(frame, layout->frame.code));
+        if (code && !(layout->frame.owner && frame[layout->frame.owner] >= PYTHON_FIRST_SHIM_OWNER))
+            add_link(chain,
+                     (struct python_link){address, code, bytecode_offset(layout, frame, code)});
+        address = pointer_at(frame, layout->frame.previous);
+    }
+    return !address;
+}
+
+struct packer {
+    const struct interpreter *interpreter;
+    const struct memory *memory;
+    struct stack *stack;
+    size_t start; /* of the first Python frame */
+    /* The code objects of one module share one string, and so do functions of one name. */
+    struct {
+        const char *object;
+        uint16_t offset;
+    } texts[TEXT_SLOTS];
+};
+
+static uint16_t keep_text(struct packer *packer, size_t length)
+{
+    uint16_t offset = (uint16_t)(packer->stack->size - packer->start);
+    packer->stack->size += length + 1;
+    return offset;
+}
+
+static uint16_t pack_string(struct packer *packer, const char *string)
+{
+    size_t slot = ((uintptr_t)string * UINT64_C(0x9e3779b97f4a7c15) >> 40) % TEXT_SLOTS;
+    if (!string || packer->texts[slot].object != string) {
+        char *text = packer->stack->bytes + packer->stack->size;
+        size_t length = python_string(packer->interpreter->layout, packer->memory, string, text);
+        packer->texts[slot].object = string;
+        packer->texts[slot].offset = keep_text(packer, length);
+    }
+    return packer->texts[slot].offset;
+}
+
+static bool is_type_named(const struct memory *memory, const char *type, const char *wanted)
+{
+    char name[PYTHON_TYPE_NAME_SIZE];
+    python_type_name(memory, type, name);
+    return text_equals(name, wanted);
+}
+
+/* The class of the frame's first argument, if that is an nn.Module. */
+static uint16_t pack_module(struct packer *packer, const char *frame)
+{
+    const struct memory *memory = packer->memory;
+    const char *self =
+        untagged(peek_pointer(memory, frame, packer->interpreter->layout->frame.locals));
+    const char *type = peek_pointer(memory, self, PYTHON_OBJECT_TYPE);
+    if (type == packer->interpreter->cell_type)
+        type =
+            peek_pointer(memory, peek_pointer(memory, self, PYTHON_CELL_VALUE), PYTHON_OBJECT_TYPE);
+    const char *base = type;
+    for (int i = 0; i < MAX_BASES && (base = peek_pointer(memory, base, PYTHON_TYPE_BASE)); i++)
+        if (is_type_named(memory, base, "Module"))
+            return keep_text(
+                packer, python_type_name(memory, type, packer->stack->bytes + packer->stack->size));
+    return 0;
+}
+
+static bool pack_frame(struct packer *packer, const struct python_link *link)
+{
+    const struct python_layout *layout = packer->interpreter->layout;
+    struct stack *stack = packer->stack;
+    char code[MAX_OBJECT];
+    if (!peek(packer->memory, code, link->code, layout->code.size) ||
+        pointer_at(code, PYTHON_OBJECT_TYPE) != packer->interpreter->code_type)
+        return false;
+    int first_line = int_at(code, layout->code.first_line);
+    struct packed_frame frame = {0};
+    if (link->offset >= 0)
+        frame.line =
+            python_line(packer->memory, layout->lines, pointer_at(code, layout->code.line_table),
+                        first_line, link->offset);
+    if (frame.line == 0) /* it has not begun, or is at an instruction of the compiler's own */
+        frame.line = first_line > 0 ? (uint32_t)first_line : 0;
+    if (frame.line == 0) /* the interpreter's own, such as what stands below an __init__ */
+        return true;
+    size_t at = stack->size;
+    stack->size += sizeof frame;
+    frame.file = pack_string(packer, pointer_at(code, layout->code.file));
+    frame.function = pack_string(packer, pointer_at(code, layout->code.name));
+    const char *texts = stack->bytes + packer->start;
+    if (text_equals(texts + frame.function, "forward") &&
+        int_at(code, layout->code.argument_count) > 0)
+        frame.module = pack_module(packer, link->frame);
+    frame.size = (uint16_t)(stack->size - at);
+    memcpy(stack->bytes + at, &frame, sizeof frame);
+    return true;
+}
+
+bool python_chain_pack(const struct interpreter *interpreter, const struct memory *memory,
+                       const struct python_chain *chain, struct stack *stack)
+{
+    struct packer packer = {interpreter, memory, stack, stack->size, {{0}}};
+    /* Room stays for native frames, which the sampler adds later. */
+    size_t limit = sizeof stack->bytes - MAX_PACKED_FRAME -
+                   STACK_MAX_NATIVE * (sizeof(struct packed_frame) + sizeof(uintptr_t));
+    bool is_sound = true;
+    for (size_t i = 0; i < chain->count && stack->size <= limit; i++)
+        is_sound &= pack_frame(&packer, &chain->links[i]);
+    return is_sound;
+}
+
+/*
+ * When Python shuts down, its main thread frees and unmaps the frames of the threads that still
+ * run, at any moment. So only the main thread reads directly. The others share one cache, and do
+ * without it while it is taken.
+ */
+void python_stack_add_own(const struct interpreter *interpreter, struct stack *stack)
+{
+    static struct peek_cache cache;
+    static atomic_flag cache_is_taken = ATOMIC_FLAG_INIT;
+    static _Thread_local enum { NOT_ASKED, MAIN, OTHER } role;
     const char *thread = interpreter_is_ending(interpreter) ? NULL : interpreter->this_thread();
     if (!thread)
         return;
-    peek_begin();
-    const char *address = innermost_frame(layout, thread);
-    char frame[MAX_OBJECT];
-    for (int depth = 0; depth < MAX_DEPTH && peek(frame, address, frame_size); depth++) {
-        pack_frame(&walk, frame);
-        if (walk.count == STACK_MAX_FRAMES || stack->size + MAX_PACKED_FRAME > sizeof stack->bytes)
-            break;
-        address = pointer_at(frame, layout->frame.previous);
-    }
-    peek_end();
+    if (role == NOT_ASKED)
+        role = syscall(SYS_gettid) == getpid() ? MAIN : OTHER;
+    struct memory memory = {.is_direct = role == MAIN};
+    if (role != MAIN && !atomic_flag_test_and_set(&cache_is_taken))
+        memory.cache = &cache;
+    peek_refresh(&memory);
+    size_t before = stack->size;
+    struct python_chain chain;
+    python_chain_read(interpreter, &memory, thread, &chain);
+    python_chain_pack(interpreter, &memory, &chain, stack);
+    if (memory.cache)
+        atomic_flag_clear(&cache_is_taken);
     /* What was read during shutdown may have been freed. */
     if (interpreter_is_ending(interpreter))
-        stack->size = 0;
-}
-
-size_t python_stack_unpack(const char *bytes, size_t size,
-                           struct trace_frame frames[STACK_MAX_FRAMES])
-{
-    size_t count = 0;
-    for (const char *at = bytes; at < bytes + size; count++) {
-        struct trace_frame *frame = &frames[count];
-        memcpy(&frame->line, at, sizeof frame->line);
-        frame->file = at + sizeof frame->line;
-        frame->function = frame->file + strlen(frame->file) + 1;
-        at = frame->function + strlen(frame->function) + 1;
-    }
-    return count;
+        stack->size = before;
 }

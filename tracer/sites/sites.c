@@ -4,14 +4,14 @@
 #include <stdatomic.h>
 #include <time.h>
 
-#include "common/own_code.h"
-#include "common/text.h"
+#include "common/array.h"
+#include "tracer/base/thread.h"
 #include "tracer/sites/budget.h"
+#include "tracer/sites/frames.h"
 #include "tracer/sites/native_stack.h"
 #include "tracer/sites/notes.h"
-#include "tracer/sites/peek.h"
+#include "tracer/sites/operators.h"
 #include "tracer/sites/python_stack.h"
-#include "tracer/sites/symbols.h"
 
 enum {
     KIND_COUNT = API_LOAD + 1,
@@ -25,10 +25,11 @@ enum {
 
 /* Set once, by sites_start. */
 static struct interpreter interpreter;
-static bool is_python, is_anonymous;
+static bool is_python;
 static atomic_uint kinds; /* set last, since the writer may be running already */
 
 static atomic_uint wanted;
+static atomic_uint callers[SITES_CALLER_SLOTS];
 
 /* The lock guards the budgets, the choice of notes, and the notes that are being filled. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -52,6 +53,8 @@ static const char *start_python(void)
     }
     is_python = true;
     bool can_peek = peek_start();
+    if (can_peek)
+        operators_start();
     kinds = PYTHON_KINDS;
     if (!can_peek)
         return "Python lines are for the main thread only: this system refuses process_vm_writev";
@@ -61,13 +64,14 @@ static const char *start_python(void)
 static void start_native(void)
 {
     struct stack stack;
+    stack.size = 0;
     native_stack_read(&stack); /* the first loads the unwinder, which is unsafe in a callback */
     kinds = NATIVE_KINDS;
 }
 
 const char *sites_start(bool python, bool anonymous)
 {
-    is_anonymous = anonymous;
+    frames_start(anonymous);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         budgets[kind] =
             budget_new(kind == API_LAUNCH ? LAUNCHES_EARN_ONE_IN : OTHERS_EARN_ONE_IN, now());
@@ -85,6 +89,16 @@ unsigned sites_wanted(void)
     return atomic_load_explicit(&wanted, memory_order_acquire);
 }
 
+const struct interpreter *sites_interpreter(void)
+{
+    return kinds == PYTHON_KINDS ? &interpreter : NULL;
+}
+
+uint32_t sites_caller(size_t slot)
+{
+    return atomic_load_explicit(&callers[slot], memory_order_relaxed);
+}
+
 void sites_note(enum api_kind kind, uint32_t correlation)
 {
     /* The driver call inside a runtime call has the same ID. */
@@ -95,13 +109,21 @@ void sites_note(enum api_kind kind, uint32_t correlation)
 
     int64_t start = now();
     struct stack stack;
-    if (is_python)
-        python_stack_read(&interpreter, &stack);
-    else
+    stack.size = 0;
+    uint64_t node = 0;
+    if (is_python) {
+        node = operators_read(&stack);
+        python_stack_add_own(&interpreter, &stack);
+    } else {
         native_stack_read(&stack);
+    }
+    uint32_t thread = thread_id();
+    atomic_store_explicit(&callers[thread % SITES_CALLER_SLOTS], thread, memory_order_relaxed);
 
     pthread_mutex_lock(&lock);
-    notes_add(&notes[filling], correlation, &stack);
+    /* A note that does not fit is left out, as if its call had not been sampled. */
+    if (stack.size > 0)
+        notes_add(&notes[filling], node << 32 | correlation, &stack);
     int64_t end = now();
     budget_spend(&budgets[kind], end - start + CALLBACK_NS, end);
     if (!budgets[kind].is_open)
@@ -125,15 +147,48 @@ static struct notes *turn_over(void)
     return taken;
 }
 
-/* Without folders a reader cannot tell the user's frame from a library's, so choose it here. */
-static size_t keep_one_without_folders(struct trace_frame *frames, size_t count)
+/* The innermost frame of each stack that this drain has added, since most notes repeat one. */
+struct added {
+    const char *bytes;
+    uint32_t frame;
+};
+
+static uint32_t add_python_stack(struct trace_encoder *encoder, const struct unpacked_stack *stack,
+                                 struct added *added, size_t slots)
 {
-    size_t own = 0;
-    while (own < count && !is_own_code(frames[own].file, !is_python))
-        own++;
-    frames[0] = frames[own < count ? own : 0];
-    frames[0].file = text_base_name(frames[0].file);
-    return 1;
+    struct added *slot = &added[(uintptr_t)stack->python_bytes % slots];
+    if (slot->bytes != stack->python_bytes)
+        *slot = (struct added){stack->python_bytes,
+                               frames_add(encoder, stack->frames, stack->frame_count, 0)};
+    return slot->frame;
+}
+
+static void add_notes(struct trace_encoder *encoder, const struct notes *taken)
+{
+    struct added added[1021] = {{0}};
+    for (const struct note *note = taken->items; note < taken->items + taken->count; note++) {
+        struct unpacked_stack stack;
+        struct trace_frame native[STACK_MAX_NATIVE];
+        stack_unpack(taken->bytes + note->start, note->size, &stack);
+        size_t count = frames_name(&stack, native);
+        uint32_t frame = 0;
+        if (is_python) {
+            char name[OPERATOR_NAME_SIZE];
+            const char *own_bytes = stack.python_bytes;
+            operators_explain(native, count, note->tag >> 32, &stack, name);
+            if (stack.python_bytes != own_bytes)
+                frame = frames_add(encoder, stack.frames, stack.frame_count, 0);
+            else if (stack.frame_count > 0)
+                frame = add_python_stack(encoder, &stack, added, COUNT_OF(added));
+            struct trace_frame operator_frame = {
+                .function = name, .owner = TRACE_OWNER_LIBRARY, .package = "torch"};
+            frame = name[0] ? trace_add_frame(encoder, &operator_frame, frame) : frame;
+        } else {
+            size_t caller = native_stack_find_caller(native, count);
+            frame = frames_add(encoder, native + caller, count - caller, 0);
+        }
+        trace_add_call_stack(encoder, (uint32_t)note->tag, frame);
+    }
 }
 
 void sites_drain(struct trace_encoder *encoder)
@@ -141,17 +196,7 @@ void sites_drain(struct trace_encoder *encoder)
     if (!kinds)
         return;
     struct notes *taken = turn_over();
-    if (!is_python && taken->count > 0)
-        symbols_refresh();
-    for (const struct note *note = taken->items; note < taken->items + taken->count; note++) {
-        struct trace_frame frames[STACK_MAX_FRAMES];
-        const char *bytes = taken->bytes + note->start;
-        size_t count = is_python ? python_stack_unpack(bytes, note->size, frames)
-                                 : native_stack_unpack(bytes, note->size, frames);
-        if (count > 0 && is_anonymous)
-            count = keep_one_without_folders(frames, count);
-        if (count > 0)
-            trace_add_site(encoder, note->correlation, frames, count);
-    }
+    frames_prepare(taken);
+    add_notes(encoder, taken);
     notes_clear(taken);
 }

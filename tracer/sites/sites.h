@@ -8,6 +8,7 @@
 
 #include "common/api_kind.h"
 #include "common/trace/encoder.h"
+#include "tracer/sites/interpreter.h"
 
 /*
  * Call once; until then nothing is wanted. With `python` false, a Python process gets no sites.
@@ -22,6 +23,13 @@ const char *sites_start(bool python, bool anonymous);
  * Callbacks cost time even when they do nothing, so keep them enabled only for these kinds.
  */
 unsigned sites_wanted(void);
+
+/* NULL unless its frames can be read, and are wanted. */
+const struct interpreter *sites_interpreter(void);
+
+/* The ID of a thread that has called CUDA, or 0. A later thread can take an earlier one's slot. */
+enum { SITES_CALLER_SLOTS = 61 };
+uint32_t sites_caller(size_t slot);
 
 /* For any thread, on entering a call. It returns at once for a kind that is not wanted. */
 void sites_note(enum api_kind kind, uint32_t correlation);

@@ -1,0 +1,15 @@
+/*
+ * Settings that a program can change as it runs: the cores that it may use, and PyTorch's switches.
+ * Libraries change them for a moment, so the fact is the value that has been seen most often.
+ */
+#ifndef TRACER_HOST_SETTINGS_H
+#define TRACER_HOST_SETTINGS_H
+
+#include "tracer/machine/fact_book.h"
+
+/* For the writer thread, at even intervals. Read PyTorch's only while Python is alive. */
+void settings_look(bool at_pytorch);
+
+void settings_describe(struct fact_book *book);
+
+#endif
