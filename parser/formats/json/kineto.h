@@ -70,8 +70,7 @@ struct external_link {
     int64_t start, end;
     uint32_t id;
     uint32_t thread;
-    uint32_t operands;    /* of an operator: a list, or NO_ID */
-    uint32_t correlation; /* of a call */
+    uint32_t operands; /* of an operator: a list, or NO_ID */
 };
 
 /* A trace holds one process, the run's first. */
@@ -107,5 +106,8 @@ void kineto_vectors_add(struct kineto_vectors *vectors, const struct json_value 
 MUST_CHECK bool kineto_intern_operands(struct run *run, uint32_t operator_name,
                                        const struct kineto_inputs *inputs, uint32_t *id,
                                        struct error *err);
+/* Gives each call the operands of the innermost operator around it. Uses up the operators' links.
+ */
+MUST_CHECK bool kineto_mark_operands(struct kineto *kineto, struct error *err);
 
 #endif

@@ -50,27 +50,12 @@ static bool join_threads(struct kineto *kineto, struct error *err)
     return true;
 }
 
-static bool mark_operands(struct kineto *kineto, struct error *err)
-{
-    struct kernel_details *details = &kineto->run->kernels;
-    for (size_t i = 0; interner_count(&details->operand_lists) && i < kineto->call_links.count;
-         i++) {
-        const struct external_link *call = &kineto->call_links.items[i];
-        const struct external_link *found = operator_of(kineto, call);
-        if (found && found->operands != NO_ID &&
-            !ARRAY_PUSH(&details->operand_marks, err,
-                        (struct operand_mark){0, call->correlation, found->operands}))
-            return false;
-    }
-    return true;
-}
-
 static bool link_operators(struct kineto *kineto, struct error *err)
 {
     array_sort(kineto->operator_links.items, kineto->operator_links.count,
                sizeof(struct external_link), compare_links);
     return kineto->operator_links.count == 0 ||
-           (join_threads(kineto, err) && mark_operands(kineto, err));
+           (join_threads(kineto, err) && kineto_mark_operands(kineto, err));
 }
 
 /* The file lists every GPU of the machine. Keeps those that ran work, or else the first. */

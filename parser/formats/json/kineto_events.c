@@ -131,12 +131,9 @@ static bool add_range(struct kineto *kineto, const struct kineto_event *event,
 static bool add_host_event(struct kineto *kineto, const struct kineto_event *event,
                            struct error *err)
 {
-    struct external_link link = {event->start,
-                                 event->end,
-                                 (uint32_t)event->external_id,
-                                 0,
-                                 NO_ID,
-                                 (uint32_t)event->correlation};
+    struct external_link link = {
+        event->start, event->end, (uint32_t)event->external_id, 0, NO_ID,
+    };
     if (!run_intern_thread(kineto->run, (struct thread){0, (uint32_t)event->tid}, &link.thread,
                            err))
         return false;

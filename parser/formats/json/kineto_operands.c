@@ -107,3 +107,58 @@ bool kineto_intern_operands(struct run *run, uint32_t operator_name,
     *id = NO_ID;
     return list.count == 0 || run_intern_operands(run, &list, id, err);
 }
+
+static int compare_nesting(const void *left, const void *right)
+{
+    const struct external_link *a = left, *b = right;
+    if (a->thread != b->thread)
+        return COMPARE(a->thread, b->thread);
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->id, b->id);
+}
+
+/* Places count from 1, and 0 is none. Goes outwards from `place` to one that holds the span. */
+static size_t find_holder(const struct external_link *links, const size_t *parents, size_t place,
+                          uint32_t thread, int64_t end)
+{
+    if (place > 0 && links[place - 1].thread != thread)
+        return 0;
+    while (place > 0 && links[place - 1].end < end)
+        place = parents[place - 1];
+    return place;
+}
+
+/* By time, since in some releases a call's external ID names no operator. */
+bool kineto_mark_operands(struct kineto *kineto, struct error *err)
+{
+    struct external_link *links = kineto->operator_links.items;
+    const struct api_calls *calls = &kineto->run->calls;
+    size_t count = 0;
+    for (size_t i = 0; i < kineto->operator_links.count; i++)
+        if (links[i].operands != NO_ID)
+            links[count++] = links[i];
+    array_sort(links, count, sizeof *links, compare_nesting);
+    size_t *parents = array_new(count, sizeof *parents, err);
+    bool ok = parents != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        parents[i] = find_holder(links, parents, i, links[i].thread, links[i].end);
+    for (size_t call = 0; ok && count > 0 && call < calls->count; call++) {
+        uint32_t thread = calls->thread[call];
+        size_t low = 0; /* how many operators start no later than the call */
+        for (size_t high = count; low < high;) {
+            size_t middle = low + (high - low) / 2;
+            const struct external_link *link = &links[middle];
+            if (link->thread != thread ? link->thread < thread : link->start <= calls->start[call])
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        size_t place = find_holder(links, parents, low, thread, calls->end[call]);
+        ok = place == 0 || ARRAY_PUSH(&kineto->run->kernels.operand_marks, err,
+                                      (struct operand_mark){0, calls->correlation[call],
+                                                            links[place - 1].operands});
+    }
+    free(parents);
+    return ok;
+}

@@ -3,6 +3,8 @@
 #include "parser/formats/text/gpu_tables.h"
 #include "parser/formats/text/scan.h"
 
+enum { ROWS_CHECKED = 4096 };
+
 /*
  * A damaged row has two of three marks: it is as wide as any line, its name stops inside brackets,
  * and other text follows it. Each alone is common, and so is one such row.
@@ -13,7 +15,9 @@ bool narrow_note_line(struct narrow_rows *rows, const struct table *table, const
     bool is_stray = kind == LINE_OTHER || kind == LINE_BROKEN_ROW;
     rows->damaged += is_stray && rows->is_widest != rows->is_unclosed;
     const char *name = kind == LINE_ROW ? table_text(table, ROLE_NAME) : "";
-    bool is_last = table->header.places[ROLE_NAME] == table->header.count;
+    /* A trace can have millions of rows, and its first show the damage as well. */
+    bool is_last =
+        table->header.places[ROLE_NAME] == table->header.count && rows->seen++ < ROWS_CHECKED;
     rows->is_widest = *name && is_last && line->is_widest;
     bool lacks_parameters = text_starts_with(name, "void ") && !strpbrk(name, "(<");
     rows->is_unclosed =

@@ -11,7 +11,7 @@
 
 /* All zeroes is a new table. */
 struct narrow_rows {
-    size_t damaged;
+    size_t seen, damaged;
     bool is_widest, is_unclosed; /* the latest row, until the line after it is seen */
 };
 

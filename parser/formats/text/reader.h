@@ -141,7 +141,7 @@ struct text_format {
     bool (*read_row)(struct reader *reader, struct error *err);
     /* Called at the end of every run. */
     bool (*finish)(struct draft *draft, struct error *err);
-    /* Sees every line first, and sets line_is_known to keep it from tables and other formats. */
+    /* Sees first every line that is no row, and sets line_is_known to keep it from the rest. */
     bool (*claim_line)(struct reader *reader, const char *line, struct error *err);
 };
 

@@ -234,17 +234,17 @@ static bool split_line(struct reader *reader, enum line_kind *kind, struct error
 static bool read_line(struct reader *reader, struct error *err)
 {
     const char *line = reader->line->text;
+    enum line_kind kind = LINE_OTHER;
+    if (reader->table_format && !split_line(reader, &kind, err))
+        return false;
+    if (kind == LINE_ROW)
+        return read_row(reader, err);
     reader->line_is_known = false;
     for (size_t i = 0; *line && !reader->line_is_known && i < COUNT_OF(formats); i++)
         if (formats[i]->claim_line && !formats[i]->claim_line(reader, line, err))
             return false;
     if (reader->line_is_known)
         return true;
-    enum line_kind kind = LINE_OTHER;
-    if (reader->table_format && !split_line(reader, &kind, err))
-        return false;
-    if (kind == LINE_ROW)
-        return read_row(reader, err);
     /* A ruler after other text is under the header of a table that no format knows. */
     if (kind == LINE_RULER && reader->table_is_interrupted && reader->table_rows > 0)
         return reader_close_table(reader, err);

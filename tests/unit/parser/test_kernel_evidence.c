@@ -90,8 +90,10 @@ static const struct operand_list *operands_of(const char *arguments, const struc
         text_with("{\"traceEvents\": ["
                   "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::where\",\"pid\":1,\"tid\":1,"
                   "\"ts\":10,\"dur\":9,\"args\":{\"External id\":4, INPUTS}},"
+                  "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::view\",\"pid\":1,\"tid\":1,"
+                  "\"ts\":10,\"dur\":1,\"args\":{\"External id\":5,\"Input Dims\":[[3]]}},"
                   "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\",\"pid\":1,"
-                  "\"tid\":1,\"ts\":12,\"dur\":2,\"args\":{\"External id\":4,\"correlation\":7}},"
+                  "\"tid\":1,\"ts\":12,\"dur\":2,\"args\":{\"External id\":7,\"correlation\":7}},"
                   "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"pid\":0,\"tid\":7,"
                   "\"ts\":20,\"dur\":5,\"args\":{\"correlation\":7}}]}",
                   "INPUTS", arguments));
