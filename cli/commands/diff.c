@@ -111,12 +111,12 @@ static int diff(const struct request *request)
     ok = ok && operators_align(runs, SIDE_COUNT, &err);
     struct comparison_options options = {request->view.digest, request->metric};
     struct comparison *comparison = ok ? comparison_new(runs, &options, &err) : NULL;
+    run_set_free(&runs[SIDE_A]);
+    run_set_free(&runs[SIDE_B]);
     int status = comparison && show_diff(comparison, &request->view, &err)
                      ? apply_gate(comparison, request->limit)
                      : notice_failure(&err);
     comparison_free(comparison);
-    run_set_free(&runs[SIDE_A]);
-    run_set_free(&runs[SIDE_B]);
     return status;
 }
 

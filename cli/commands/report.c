@@ -26,9 +26,9 @@ static int report(const char *path, const struct view_options *options)
         digest = digest_new(runs.items[0], &options->digest, &err);
     if (digest && runs.count > 1)
         notice("%s holds %zu runs; this is the first (choose with --run N)", path, runs.count);
+    run_set_free(&runs);
     bool ok = digest && show_report(digest, options, &err);
     digest_free(digest);
-    run_set_free(&runs);
     return ok ? EXIT_DONE : notice_failure(&err);
 }
 

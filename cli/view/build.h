@@ -65,4 +65,10 @@ void add_causes(struct view *view);
 void add_report_kernels(struct view *view);
 void add_diff_kernels(struct view *view);
 
+/* What only a page shows, in charts/. make_charts calls the others. */
+void make_charts(struct view *view);
+void make_step_chart(struct view *view, int side);
+void make_gauge_charts(struct view *view, int side);
+void make_timeline_chart(struct view *view, int side);
+
 #endif

@@ -6,6 +6,7 @@
 #define CLI_VIEW_VIEW_H
 
 #include "analyzer/rules/changes.h"
+#include "cli/view/charts.h"
 #include "cli/view/prose.h"
 #include "cli/view/section.h"
 #include "cli/view_options.h"
@@ -50,6 +51,11 @@ struct view {
 
     /* All that shows, the above included, in reading order. The JSON needs none. */
     ARRAY(struct section) sections;
+
+    /* Only for a page. */
+    struct kernel_row *kernel_rows;
+    size_t kernel_row_count;
+    struct side_charts charts[SIDE_COUNT];
 
     struct prose prose;
     struct arena arena;

@@ -33,9 +33,7 @@ static void write_side(struct page_data *data, const struct view *view, int side
     data_text(data, "run", view->runs[side], SENTENCE_ROOM);
     json_integer(&data->json, "runs",
                  comparison ? (int64_t)comparison->sides[side].repeat_count : 1);
-    write_step_series(data, view->digests[side]);
-    write_gauge_series(data, view->digests[side]);
-    write_typical_step(data, view, side);
+    write_charts(data, view, side);
     json_object_end(&data->json);
 }
 

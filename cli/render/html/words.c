@@ -48,7 +48,15 @@ static void write_causes(struct page_data *data, const struct comparison *compar
     json_object_end(json);
 }
 
-static void write_shares(struct page_data *data, const struct digest *digest,
+static int64_t kernel_row_of_item(const struct view *view, const struct item *item)
+{
+    int64_t row = 0;
+    while (view->kernel_rows[row].item != item)
+        row++;
+    return row;
+}
+
+static void write_shares(struct page_data *data, const struct view *view,
                          const struct section *section)
 {
     const struct table *table = &section->table;
@@ -60,8 +68,7 @@ static void write_shares(struct page_data *data, const struct digest *digest,
         const struct row *row = &table->rows.items[list.index];
         json_object(json, NULL);
         write_bar_label(data, row, row->cells[SHARE_LABEL],
-                        row->figures.item ? kernel_row_of_item(digest, row->figures.item)
-                                          : UNKNOWN);
+                        row->figures.item ? kernel_row_of_item(view, row->figures.item) : UNKNOWN);
         json_string(json, "share", row->cells[SHARE_PERCENT]);
         write_notes_of(data, row);
         json_number(json, "ns", row->figures.ns[0]);
@@ -171,7 +178,7 @@ void write_words(struct page_data *data, const struct view *view)
         write_plain_table(data, differences);
         json_object_end(json);
     } else {
-        write_shares(data, view->digests[SIDE_A], section_on(view, TOPIC_SHARES));
+        write_shares(data, view, section_on(view, TOPIC_SHARES));
     }
     write_findings(data, view);
     write_further_tables(data, view);

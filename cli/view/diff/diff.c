@@ -159,5 +159,7 @@ struct view *view_of_diff(const struct comparison *comparison, const struct diff
         add_diff_kernels(view);
     else
         add_body(view);
+    if (is_for_page(view))
+        make_charts(view);
     return view_finish(view);
 }

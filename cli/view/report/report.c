@@ -91,5 +91,7 @@ struct view *view_of_report(const struct digest *digest, const struct findings *
         add_report_kernels(view);
     else
         add_body(view);
+    if (is_for_page(view))
+        make_charts(view);
     return view_finish(view);
 }

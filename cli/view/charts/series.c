@@ -1,11 +1,7 @@
 /* Step times and the machine's gauges across a run, each as a few hundred points at most. */
-#include <math.h>
+#include "cli/view/build.h"
 
-#include "cli/render/html/parts.h"
-#include "cli/view/phrases.h"
-#include "cli/view/units.h"
-
-enum { MOST_STEP_POINTS = 400, MOST_GAUGE_POINTS = 200 };
+enum { MOST_STEP_POINTS = 400 };
 
 struct spread {
     size_t count;
@@ -30,9 +26,7 @@ static bool has_step_list(const struct digest *digest)
     return digest->source == SOURCE_TIMELINE && digest->has_steps && digest->steps.list.count > 1;
 }
 
-/* Of steps, or else of trtexec's queries. Where any is steady, the others do not count. */
-static void write_step_point(struct json *json, const struct digest *digest, size_t first,
-                             size_t end)
+static struct step_point step_point_of(const struct digest *digest, size_t first, size_t end)
 {
     struct spread steady = {0};
     struct spread others = {0};
@@ -47,15 +41,10 @@ static void write_step_point(struct json *json, const struct digest *digest, siz
         }
     }
     struct spread spread = steady.count ? steady : others;
-    json_array(json, NULL);
-    json_rounded(json, NULL, mean_of(spread));
-    json_rounded(json, NULL, spread.min);
-    json_rounded(json, NULL, spread.max);
-    json_bool(json, NULL, steady.count > 0);
-    json_array_end(json);
+    return (struct step_point){mean_of(spread), spread.min, spread.max, steady.count > 0};
 }
 
-static void write_warmup(struct json *json, const struct steps *steps)
+static void find_warmup(struct step_chart *chart, const struct steps *steps)
 {
     struct spread warmup = {0};
     size_t end = 0;
@@ -65,32 +54,26 @@ static void write_warmup(struct json *json, const struct steps *steps)
         spread_add(&warmup, (double)(steps->list.items[i].end - steps->list.items[i].start));
         end = i + 1;
     }
-    json_integer(json, "warmup", (int64_t)end);
-    json_rounded(json, "longest_warmup_ns", warmup.max);
+    chart->warmup_end = end;
+    chart->longest_warmup_ns = warmup.max;
 }
 
-void write_step_series(struct page_data *data, const struct digest *digest)
+void make_step_chart(struct view *view, int side)
 {
-    struct json *json = &data->json;
+    const struct digest *digest = view->digests[side];
+    struct step_chart *chart = &view->charts[side].steps;
     size_t count = has_step_list(digest)                ? digest->steps.list.count
                    : digest->source == SOURCE_BENCHMARK ? digest->info.benchmark.queries.count
                                                         : 0;
     if (count < 2)
         return;
     size_t per_point = (count + MOST_STEP_POINTS - 1) / MOST_STEP_POINTS;
-    json_object(json, "series");
-    json_string(json, "noun", unit_of_run(digest));
-    json_integer(json, "count", (int64_t)count);
-    json_integer(json, "per_point", (int64_t)per_point);
-    json_integer(json, "median_ns", digest->step_time.median);
-    json_integer(json, "p99_ns", digest->step_time.p99);
-    write_warmup(json, &digest->steps);
-    json_array(json, "points");
-    for (size_t first = 0; first < count; first += per_point)
-        write_step_point(json, digest, first,
-                         first + per_point < count ? first + per_point : count);
-    json_array_end(json);
-    json_object_end(json);
+    *chart = (struct step_chart){.step_count = count, .steps_per_point = per_point};
+    find_warmup(chart, &digest->steps);
+    chart->points = view_array(view, MOST_STEP_POINTS, sizeof *chart->points);
+    for (size_t first = 0; chart->points && first < count; first += per_point)
+        chart->points[chart->point_count++] =
+            step_point_of(digest, first, first + per_point < count ? first + per_point : count);
 }
 
 struct gauge_look {
@@ -109,7 +92,6 @@ static double position_in(const struct steps *steps, int64_t time)
     return (double)at + fmax((double)(time - step->start) / (double)(step->end - step->start), 0);
 }
 
-/* Samples are placed by step where enough of them fall among the steps, and else by number. */
 struct gauge_axis {
     bool follows_steps;
     double length;
@@ -137,7 +119,8 @@ static struct gauge_axis axis_for(const struct digest *digest, enum gauge gauge)
                            : (struct gauge_axis){false, (double)info->samples.count};
 }
 
-static void write_gauge(struct json *json, const struct digest *digest, struct gauge_look look)
+static void add_gauge_chart(struct side_charts *charts, const struct digest *digest,
+                            struct gauge_look look)
 {
     const struct run_info *info = &digest->info;
     struct gauge_axis axis = axis_for(digest, look.gauge);
@@ -159,39 +142,32 @@ static void write_gauge(struct json *json, const struct digest *digest, struct g
     }
     if (all.count == 0 || (is_load && digest->source == SOURCE_TIMELINE))
         return;
-    json_object(json, NULL);
-    json_string(json, "name", look.name);
-    json_string(json, "unit", is_load ? "%" : " MHz");
-    json_number(json, "limit", is_load ? 100 : info_gauge(info, look.limit).max / unit);
-    json_number(json, "min", all.min);
-    json_number(json, "max", all.max);
-    json_bool(json, "follows_steps", axis.follows_steps);
-    json_number(json, "length", axis.length);
-    json_array(json, "points");
+    struct gauge_chart *chart = &charts->gauges[charts->gauge_count++];
+    *chart = (struct gauge_chart){.name = look.name,
+                                  .unit = is_load ? "%" : " MHz",
+                                  .limit = is_load ? 100 : info_gauge(info, look.limit).max / unit,
+                                  .min = all.min,
+                                  .max = all.max,
+                                  .follows_steps = axis.follows_steps,
+                                  .length = axis.length};
     for (size_t point = 0; point < MOST_GAUGE_POINTS; point++) {
         if (values[point].count == 0)
             continue;
-        json_array(json, NULL);
-        json_number(json, NULL, round(mean_of(positions[point]) * 100) / 100);
-        json_number(json, NULL, round(mean_of(values[point]) * 10) / 10);
-        json_array_end(json);
+        chart->points[chart->point_count].position = mean_of(positions[point]);
+        chart->points[chart->point_count++].value = mean_of(values[point]);
     }
-    json_array_end(json);
-    json_object_end(json);
 }
 
 /* Loads are left out beside a timeline, which tells the same more exactly. */
-void write_gauge_series(struct page_data *data, const struct digest *digest)
+void make_gauge_charts(struct view *view, int side)
 {
-    static const struct gauge_look looks[] = {
+    static const struct gauge_look looks[MOST_GAUGE_CHARTS] = {
         {GAUGE_GPU_HZ, GAUGE_GPU_MAX_HZ, "GPU clock"},
         {GAUGE_EMC_HZ, GAUGE_EMC_MAX_HZ, "Memory clock"},
         {GAUGE_CPU_HZ, GAUGE_CPU_MAX_HZ, "CPU clock"},
         {GAUGE_GPU_LOAD, GAUGE_COUNT, "GPU load"},
         {GAUGE_CPU_PEAK_LOAD, GAUGE_COUNT, "Busiest core's load"},
     };
-    json_array(&data->json, "gauges");
     for (size_t i = 0; i < COUNT_OF(looks); i++)
-        write_gauge(&data->json, digest, looks[i]);
-    json_array_end(&data->json);
+        add_gauge_chart(&view->charts[side], view->digests[side], looks[i]);
 }
