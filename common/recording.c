@@ -29,6 +29,8 @@ bool recording_read_options(struct recording_options *options, struct error *err
     *options = (struct recording_options){
         .force = is_on(VARIABLE_FORCE),
         .no_python = is_on(VARIABLE_NO_PYTHON),
+        .no_code = is_on(VARIABLE_NO_CODE),
+        .deep = is_on(VARIABLE_DEEP),
         .anonymous = is_on(VARIABLE_ANONYMOUS),
     };
     const char *delay = value_of(VARIABLE_DELAY);

@@ -15,6 +15,8 @@
 #define VARIABLE_MAX_SIZE "CUDELTA_MAX_SIZE"
 #define VARIABLE_GRAPHS "CUDELTA_GRAPHS"
 #define VARIABLE_NO_PYTHON "CUDELTA_NO_PYTHON"
+#define VARIABLE_NO_CODE "CUDELTA_NO_CODE"
+#define VARIABLE_DEEP "CUDELTA_DEEP"
 #define VARIABLE_ANONYMOUS "CUDELTA_ANONYMOUS"
 #define VARIABLE_CUPTI "CUDELTA_CUPTI"
 #define VARIABLE_SYSTEM_ROOT "CUDELTA_SYSROOT"
@@ -38,7 +40,7 @@
 struct recording_options {
     int64_t delay_ns, duration_ns, max_bytes;
     bool whole_graphs;
-    bool force, no_python, anonymous;
+    bool force, no_python, no_code, deep, anonymous;
 };
 
 /* An option whose variable is wrong keeps its default, and the others are still read. */

@@ -30,6 +30,9 @@ static const char help[] =
     "      --max-size SIZE stop recording before the file passes SIZE, such as 100M\n"
     "      --graphs HOW    nodes (default) records each kernel of a CUDA graph; whole\n"
     "                      records the graph as one unit, which costs less\n"
+    "      --deep          also measure kernels' operands and hardware counters, in a\n"
+    "                      few steps that are left out of the timings\n"
+    "      --no-code       do not read the kernels' machine code\n"
     "      --no-python     note no Python lines, and take no host samples\n"
     "      --anonymous     leave out the host's name and folders, to post in public\n\n"
     "Examples:\n"
@@ -55,6 +58,8 @@ static const struct option options[] = {
     {"graphs", required_argument, NULL, OPTION_SETTING + 3},
     {"no-python", no_argument, NULL, OPTION_SETTING + 4},
     {"anonymous", no_argument, NULL, OPTION_SETTING + 5},
+    {"deep", no_argument, NULL, OPTION_SETTING + 6},
+    {"no-code", no_argument, NULL, OPTION_SETTING + 7},
     {"repeat", required_argument, NULL, OPTION_REPEAT},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -64,7 +69,8 @@ static const struct option options[] = {
 static const char *variable_of(int option)
 {
     static const char *const settings[] = {VARIABLE_DELAY,  VARIABLE_DURATION,  VARIABLE_MAX_SIZE,
-                                           VARIABLE_GRAPHS, VARIABLE_NO_PYTHON, VARIABLE_ANONYMOUS};
+                                           VARIABLE_GRAPHS, VARIABLE_NO_PYTHON, VARIABLE_ANONYMOUS,
+                                           VARIABLE_DEEP,   VARIABLE_NO_CODE};
     if (option >= OPTION_SETTING)
         return settings[option - OPTION_SETTING];
     return option == 'o' ? VARIABLE_OUTPUT : option == 'f' ? VARIABLE_FORCE : NULL;

@@ -96,8 +96,8 @@ def test_completion_knows_which_flags_of_record_take_a_value(cudelta, complete):
     [
         ("di", {"diff"}),
         ("diff a b --metric = g", {"gpu"}),
-        ("record -o a.cudelta --no", {"--no-python"}),
-        ("record --output = a.cudelta --no", {"--no-python"}),
+        ("record -o a.cudelta --no", {"--no-code", "--no-python"}),
+        ("record --output = a.cudelta --no", {"--no-code", "--no-python"}),
         ("record -- app --no", set()),
         ("record app --graphs ", set()),
         ("report ", set()),

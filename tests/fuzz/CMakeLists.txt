@@ -45,3 +45,5 @@ foreach(source ${fuzzers})
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
 endforeach()
+# Not through the tracer's library, which needs CUDA's headers.
+target_sources(fuzz_cubin PRIVATE ../../tracer/code/cubin.c ../../tracer/code/hash.c)

@@ -32,7 +32,8 @@ add_dependencies(tracer_tests cudelta cudelta_tracer busy_host host protected_fi
 
 function(add_stand_in_cupti name suffix release version)
   set(target stand_in_cupti_${release})
-  add_stand_in(${target} ${name} cupti ${suffix} stand_in/activity.c stand_in/cupti.c stand_in/records.c)
+  add_stand_in(${target} ${name} cupti ${suffix} stand_in/activity.c stand_in/counters.c
+    stand_in/cupti.c stand_in/records.c)
   target_compile_definitions(${target} PRIVATE RELEASE=${release} VERSION=${version})
   target_link_libraries(${target} PRIVATE stand_in_driver)
   add_dependencies(tracer_tests ${target})
@@ -43,6 +44,12 @@ add_stand_in_cupti(11.4 11.4 11040 14)
 add_stand_in_cupti(11.8 11.8 11080 18)
 add_stand_in_cupti(12.9 12 12090 28)
 add_stand_in_cupti(13.0 13 13000 130001)
+
+add_executable(print_details print_details.c)
+target_link_libraries(print_details PRIVATE parser)
+add_executable(choose_metrics choose_metrics.c)
+target_link_libraries(choose_metrics PRIVATE tracer_core)
+add_dependencies(tracer_tests print_details choose_metrics)
 
 add_library(layout_check STATIC layout_check.c)
 target_link_libraries(layout_check PRIVATE cuda_headers)
@@ -55,4 +62,5 @@ foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   cudelta_add_pytest(tracer.${name} ${source})
 endforeach()
-set_tests_properties(tracer.test_host_samples tracer.test_writer PROPERTIES LABELS threads)
+set_tests_properties(tracer.test_deep tracer.test_host_samples tracer.test_writer
+                     PROPERTIES LABELS threads)

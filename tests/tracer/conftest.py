@@ -1,5 +1,6 @@
 """Runs programs on the stand-in for CUDA, under the real libcudelta.so."""
 
+import json
 import os
 import re
 import subprocess
@@ -30,6 +31,22 @@ class Outcome:
     def trace(self):
         self._trace = self._trace or Trace(self.cudelta, self.path)
         return self._trace
+
+    def _details(self):
+        command = [
+            *self.cudelta.emulator,
+            self.cudelta.build / "tests" / "print_details",
+            self.path,
+        ]
+        return map(json.loads, subprocess.check_output(command).splitlines())
+
+    @property
+    def kernels(self):
+        return {line["name"]: line for line in self._details() if "name" in line}
+
+    @property
+    def stretches(self):
+        return [line for line in self._details() if "stretch_ns" in line]
 
 
 class Lab:

@@ -117,6 +117,36 @@ static void replay(void)
         (struct stand_in_request){.work = STAND_IN_REPLAY, .work_ns = 50000000, .waits = true});
 }
 
+static void load_file(bool is_compiled)
+{
+    static char bytes[1 << 16];
+    FILE *file = fopen(word(), "re");
+    if (!file)
+        abort();
+    struct stand_in_module module = {bytes, fread(bytes, 1, sizeof bytes, file), is_compiled};
+    fclose(file);
+    stand_in_serve((struct stand_in_request){.work = STAND_IN_MODULE, .arguments = &module});
+}
+
+/* PATH */
+static void load_module(void)
+{
+    load_file(false);
+}
+
+/* PATH */
+static void compile_module(void)
+{
+    load_file(true);
+}
+
+/* NAME REGISTERS */
+static void choose_kernel(void)
+{
+    stand_in_kernel.name = word();
+    stand_in_kernel.registers = number();
+}
+
 static void use_ranges(void)
 {
     nvtxDomainHandle_t domain = nvtxDomainCreateA("engine");
@@ -271,6 +301,9 @@ static bool do_step(const char *name)
         {"every-way", launch_in_every_way},
         {"allocate", allocate},
         {"replay", replay},
+        {"load", load_module},
+        {"compile", compile_module},
+        {"kernel", choose_kernel},
         {"ranges", use_ranges},
         {"reuse-descriptors", reuse_descriptors},
         {"fork", fork_child},

@@ -4,6 +4,7 @@
 #include <cupti_version.h>
 
 #include "tracer/cupti/layout.h"
+#include "tracer/deep/profiler_api.h"
 
 #define SAME_AS(ours, our_field, theirs, field)                                                    \
     _Static_assert(offsetof(ours, our_field) == offsetof(theirs, field) &&                         \
@@ -62,6 +63,8 @@ PEER_COPY(CUpti_ActivityMemcpyPtoP4)
 MEMSET(CUpti_ActivityMemset4)
 DEVICE(CUpti_ActivityDevice4)
 GRAPH(CUpti_ActivityGraphTrace)
+TIMES(struct later_jit, CUpti_ActivityJit)
+EQUAL(LATER_KIND_JIT, CUPTI_ACTIVITY_KIND_JIT)
 EQUAL(LATER_KIND_GRAPH_TRACE, CUPTI_ACTIVITY_KIND_GRAPH_TRACE)
 #endif
 
@@ -93,5 +96,20 @@ KERNEL(CUpti_ActivityKernel11)
 
 #if CUPTI_API_VERSION >= 130200
 DEVICE(CUpti_ActivityDevice6)
+#endif
+
+#if CUPTI_API_VERSION >= 26
+#include <cupti_pmsampling.h>
+#define PM(ours, our_field, theirs, field) SAME_AS(struct ours, our_field, CUpti_PmSampling_##theirs##_Params, field)
+PM(pm_availability, image, GetCounterAvailability, pCounterAvailabilityImage)
+PM(pm_enable, sampler, Enable, pPmSamplingObject)
+PM(pm_configure, trigger, SetConfig, triggerMode)
+PM(pm_object, object, Start, pPmSamplingObject)
+PM(pm_data_size, size, GetCounterDataSize, counterDataSize)
+PM(pm_image, image, CounterDataImage_Initialize, pCounterData)
+PM(pm_decode, overflow, DecodeData, overflow)
+PM(pm_data_info, completed, GetCounterDataInfo, numCompletedSamples)
+PM(pm_sample_info, end, CounterData_GetSampleInfo, endTimestamp)
+EQUAL(PM_TRIGGER_TIME, CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL)
 #endif
 /* clang-format on */

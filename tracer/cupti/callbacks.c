@@ -7,6 +7,7 @@
 #include "tracer/base/clock.h"
 #include "tracer/base/thread.h"
 #include "tracer/cupti/calls.h"
+#include "tracer/deep/deep.h"
 #include "tracer/output/journal.h"
 #include "tracer/session/sources.h"
 #include "tracer/sites/sites.h"
@@ -48,8 +49,15 @@ static void enter(const struct call *call, const CUpti_CallbackData *data, struc
     if (call->allocator && allocator_is_managed(call->allocator) &&
         !atomic_flag_test_and_set(&has_managed_memory))
         trace_migrations();
-    if (call->ends_context)
+    if (call->ends_context) {
+        deep_hurry();
         cupti.ActivityFlushAll(0);
+    }
+    if (call->kind == API_LAUNCH && deep_wants_launches()) {
+        deep_on_launch(call->launches_kernel && data->symbolName ? data->symbolName : call->name,
+                       data->correlationId, data->context);
+        callbacks_follow_sites();
+    }
     if (sites_wanted() & 1U << call->kind) {
         sites_note(call->kind, data->correlationId);
         callbacks_follow_sites();
@@ -157,7 +165,7 @@ void callbacks_begin(void)
 void callbacks_follow_sites(void)
 {
     /* A thread that finds the lock taken leaves the change to the next caller. */
-    unsigned wanted = sites_wanted();
+    unsigned wanted = sites_wanted() | (unsigned)deep_wants_launches() << API_LAUNCH;
     if (wanted == enabled_kinds || pthread_mutex_trylock(&lock) != 0)
         return;
     if (is_active) {

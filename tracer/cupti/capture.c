@@ -13,10 +13,8 @@
 
 /* A platform may refuse any of these, and the trace is still of use. */
 static const CUpti_ActivityKind optional_kinds[] = {
-    CUPTI_ACTIVITY_KIND_MEMCPY,
-    CUPTI_ACTIVITY_KIND_MEMCPY2,
-    CUPTI_ACTIVITY_KIND_MEMSET,
-    CUPTI_ACTIVITY_KIND_OVERHEAD,
+    CUPTI_ACTIVITY_KIND_MEMCPY,   CUPTI_ACTIVITY_KIND_MEMCPY2,        CUPTI_ACTIVITY_KIND_MEMSET,
+    CUPTI_ACTIVITY_KIND_OVERHEAD, (CUpti_ActivityKind)LATER_KIND_JIT,
 };
 
 static bool whole_graphs;

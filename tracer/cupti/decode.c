@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tracer/code/code.h"
 #include "tracer/cupti/calls.h"
 #include "tracer/cupti/layout.h"
 #include "tracer/cupti/library.h"
@@ -168,6 +169,7 @@ static void decode_overhead(const struct decoder *decoder, const struct later_ov
     switch ((int)record->base.overheadKind) {
     case CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER:
         event.pause = TRACE_PAUSE_JIT;
+        code_on_jit(time_of(decoder, record->base.end));
         break;
     case LATER_OVERHEAD_MODULE_LOADING:
     case LATER_OVERHEAD_FUNCTION_LOADING:
@@ -239,6 +241,9 @@ static void decode_record(const struct decoder *decoder, int kind, const void *r
         break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD:
         decode_overhead(decoder, record);
+        break;
+    case LATER_KIND_JIT:
+        code_on_jit(time_of(decoder, ((const struct later_jit *)record)->end));
         break;
     case CUPTI_ACTIVITY_KIND_DEVICE:
         decode_device(decoder, record);

@@ -21,6 +21,7 @@ enum {
 
 enum {
     LATER_KIND_GRAPH_TRACE = 51,
+    LATER_KIND_JIT = 52,
     LATER_OVERHEAD_MODULE_LOADING = 4 << 16,
     LATER_OVERHEAD_FUNCTION_LOADING = 5 << 16,
     LATER_OVERHEAD_COMMAND_BUFFER_FULL = 6 << 16,
@@ -32,6 +33,11 @@ struct later_graph_trace {
     uint32_t kind, correlationId;
     uint64_t start, end;
     uint32_t deviceId, graphId, contextId, streamId;
+};
+
+struct later_jit {
+    uint32_t kind, jitEntryType, jitOperationType, deviceId;
+    uint64_t start, end;
 };
 
 struct later_device {

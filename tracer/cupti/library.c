@@ -77,6 +77,7 @@ bool cupti_load(const char *file, struct error *err)
     if (missing)
         return FAIL(err, "%s is no usable CUPTI, as it lacks %s: set " VARIABLE_CUPTI " to one",
                     file, missing);
+    cupti.library = library;
     Dl_info found;
     if (!dladdr((void *)cupti.GetVersion, &found) || !realpath(found.dli_fname, cupti.path))
         snprintf(cupti.path, sizeof cupti.path, "%s", file);

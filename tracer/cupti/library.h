@@ -38,6 +38,7 @@ struct cupti {
     CUptiResult (*ActivityEnableRuntimeApi)(CUpti_CallbackId id, uint8_t enable);
     CUptiResult (*ActivityEnableDriverApi)(CUpti_CallbackId id, uint8_t enable);
 
+    void *library;
     uint32_t version; /* a lower bound: several releases report an older one's number */
     int release;      /* of CUDA, as 11040 for 11.4 */
     char path[PATH_MAX];

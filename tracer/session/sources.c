@@ -2,6 +2,8 @@
 
 #include "common/array.h"
 #include "tracer/base/say.h"
+#include "tracer/code/code.h"
+#include "tracer/deep/deep.h"
 #include "tracer/host/sampler.h"
 #include "tracer/host/source.h"
 #include "tracer/nvtx/ranges.h"
@@ -25,7 +27,19 @@ static const struct source sources[] = {
      .restate = host_restate},
     {.drain = sites_drain},
     {.before_chunk = ranges_add_open},
+    {.prepare = code_prepare,
+     .on_module = code_on_module,
+     .drain = code_drain,
+     .on_op = code_on_op,
+     .restate = code_restate},
+    {.prepare = deep_prepare,
+     .begin = deep_begin,
+     .end = deep_end,
+     .drain = deep_drain,
+     .on_op = deep_on_op},
 };
+
+static bool wants_modules;
 
 #define EACH(member, ...)                                                                          \
     for (size_t i = 0; i < COUNT_OF(sources); i++)                                                 \
@@ -34,6 +48,7 @@ static const struct source sources[] = {
 
 void sources_prepare(const struct recording_options *options)
 {
+    wants_modules = !options->no_code;
     EACH(prepare, options);
 }
 
@@ -74,8 +89,5 @@ void sources_on_module(const void *cubin, size_t size)
 
 bool sources_want_modules(void)
 {
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
-        if (sources[i].on_module)
-            return true;
-    return false;
+    return wants_modules;
 }

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include <cupti_runtime_cbid.h>
 
 #include "tests/tracer/stand_in/activity.h"
+#include "tests/tracer/stand_in/counters.h"
 #include "tests/tracer/stand_in/stand_in.h"
 
 enum { DOMAINS = 4, ID_LIMIT = 1024, MULTIPLE_SUBSCRIBERS = 39 };
@@ -40,7 +40,7 @@ static _Atomic CUpti_CallbackFunc subscribed;
 static uint64_t (*_Atomic client_clock)(void);
 static atomic_bool has_system_thread_ids, has_seen_calls;
 
-static uint64_t timestamp(void)
+uint64_t stand_in_timestamp(void)
 {
     struct timespec now;
     uint64_t (*clock)(void) = client_clock;
@@ -55,7 +55,7 @@ static uint64_t timestamp_of(int64_t steady)
     enum { CLOSE_NS = 2000, TRIES = 100 };
     for (int try = 0;; try++) {
         int64_t before = stand_in_now();
-        uint64_t now = timestamp();
+        uint64_t now = stand_in_timestamp();
         if (stand_in_now() - before < CLOSE_NS || try == TRIES)
             return now + (uint64_t)(steady - before);
     }
@@ -70,6 +70,11 @@ static void add_work(int kind, const struct stand_in_call *call, int64_t start, 
     uint64_t *times = record_times(&record);
     times[0] = is_timed ? timestamp_of(start) : 0;
     times[1] = is_timed ? times[0] + (uint64_t)(end - start) : 0;
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && stand_in_kernel.name) {
+        record.kernel.name = stand_in_kernel.name;
+        record.kernel.registersPerThread = (uint16_t)stand_in_kernel.registers;
+        counters_add_kernel(times[0], times[1]);
+    }
     record_set_correlation(&record, call->correlation);
     activity_add(record, end);
 }
@@ -110,7 +115,7 @@ static void add_call(const struct stand_in_call *call)
     struct record record = records_first(kind_of(call));
     record.call.cbid = call->id;
     record.call.start = call->entered;
-    record.call.end = timestamp();
+    record.call.end = stand_in_timestamp();
     record.call.threadId = has_system_thread_ids ? (uint32_t)syscall(SYS_gettid) : 1;
     record.call.correlationId = call->correlation;
     activity_add(record, 0);
@@ -128,7 +133,23 @@ static void call_back(const struct stand_in_call *call, CUpti_ApiCallbackSite si
              &(CUpti_CallbackData){.callbackSite = site,
                                    .functionParams = call->arguments,
                                    .functionReturnValue = &result,
+                                   .symbolName = stand_in_kernel.name,
                                    .correlationId = call->correlation});
+}
+
+static void load_module(const struct stand_in_module *module)
+{
+    CUpti_CallbackFunc callback = subscribed;
+    CUpti_ModuleResourceData data = {.cubinSize = module->size, .pCubin = module->bytes};
+    if (module->is_compiled && kinds[KIND_JIT]) {
+        struct record record = records_first(KIND_JIT);
+        record_times(&record)[0] = stand_in_timestamp() - 1000;
+        record_times(&record)[1] = stand_in_timestamp();
+        activity_add(record, 0);
+    }
+    if (callback && called_back[CUPTI_CB_DOMAIN_RESOURCE][CUPTI_CBID_RESOURCE_MODULE_LOADED])
+        callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+                 &(CUpti_ResourceData){.resourceDescriptor = &data});
 }
 
 static void enter(struct stand_in_call *call)
@@ -138,7 +159,7 @@ static void enter(struct stand_in_call *call)
     if (!call->is_nested)
         call->correlation = ++last_correlation;
     call_back(call, CUPTI_API_ENTER);
-    call->entered = timestamp();
+    call->entered = stand_in_timestamp();
 }
 
 static void leave(struct stand_in_call *call)
@@ -151,6 +172,8 @@ static void leave(struct stand_in_call *call)
         add_graph(call);
     else if (call->work == STAND_IN_REPLAY)
         replay(call);
+    else if (call->work == STAND_IN_MODULE)
+        load_module(call->arguments);
     else if (call->work == STAND_IN_RESET)
         activity_discard();
     if (!call->is_nested && (kinds[kind_of(call)] || recorded[call->domain][call->id]))

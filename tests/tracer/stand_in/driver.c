@@ -12,6 +12,8 @@
 
 enum { SECOND = 1000000000, LATENCY_NS = 3000, NOT_INITIALIZED = 3, NO_DEVICE = 100 };
 
+struct stand_in_kernel stand_in_kernel;
+
 static const struct stand_in_tool *_Atomic tool;
 static _Atomic int64_t busy_until;
 static const char *fault;

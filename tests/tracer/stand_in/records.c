@@ -18,6 +18,7 @@ static const struct {
     [CUPTI_ACTIVITY_KIND_OVERHEAD] = {24, 0},
     [CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER] = {16, 0},
     [KIND_GRAPH_TRACE] = {8, 4},
+    [KIND_JIT] = {16, 32},
 };
 
 static struct record records[MAX_RECORDS];
@@ -57,6 +58,8 @@ struct record records_first(int kind)
     if (kind == CUPTI_ACTIVITY_KIND_DRIVER || kind == CUPTI_ACTIVITY_KIND_RUNTIME)
         return (struct record){.call.kind = (CUpti_ActivityKind)kind,
                                .size = sizeof(CUpti_ActivityAPI)};
+    if (kind == KIND_JIT)
+        return (struct record){.any.kind = (CUpti_ActivityKind)kind, .size = 72};
     for (size_t i = 0; i < count; i++)
         if ((int)records[i].any.kind == kind)
             return records[i];

@@ -4,7 +4,7 @@
 
 #include <cupti_activity.h>
 
-enum { KIND_GRAPH_TRACE = 51, KIND_LIMIT = 64 };
+enum { KIND_GRAPH_TRACE = 51, KIND_JIT = 52, KIND_LIMIT = 64 };
 
 struct record {
     union {

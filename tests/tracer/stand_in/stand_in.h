@@ -23,10 +23,23 @@ enum stand_in_work {
     STAND_IN_COPY,
     STAND_IN_GRAPH,  /* of STAND_IN_NODES kernels */
     STAND_IN_REPLAY, /* every captured record, as it was */
+    STAND_IN_MODULE, /* the arguments are a struct stand_in_module */
     STAND_IN_RESET,  /* records that were not flushed are lost */
 };
 
 enum { STAND_IN_NODES = 3 };
+
+struct stand_in_module {
+    const char *bytes;
+    size_t size;
+    bool is_compiled; /* from PTX, just before */
+};
+
+/* What launches run from now on. Without a name, it is the first of the captured kernels. */
+extern struct stand_in_kernel {
+    const char *name;
+    int registers;
+} stand_in_kernel;
 
 struct stand_in_call {
     enum stand_in_domain domain;

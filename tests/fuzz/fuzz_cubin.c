@@ -1,0 +1,22 @@
+/* Any bytes that a driver calls a module must be safe to read. */
+/* Seeds: tests/fixtures/cubin */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tracer/code/cubin.h"
+
+static void check_kernel(void *size, const char *name, const struct code_facts *code)
+{
+    if (strlen(name) == 0 || code->bytes == 0 || code->bytes > *(size_t *)size)
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error err = {""};
+    if (!cubin_read(data, size, check_kernel, &size, &err) && !err.message[0])
+        abort();
+    return 0;
+}

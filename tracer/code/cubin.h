@@ -1,0 +1,17 @@
+/* What a cubin says of its kernels, without a disassembler. */
+#ifndef TRACER_CODE_CUBIN_H
+#define TRACER_CODE_CUBIN_H
+
+#include <stddef.h>
+
+#include "common/error.h"
+#include "common/trace/kernel_records.h"
+
+/* The name points into the cubin. The code's origin is unknown. */
+typedef void cubin_visitor(void *context, const char *name, const struct code_facts *code);
+
+/* Visits each kernel. Any bytes are safe to give, at any alignment. */
+MUST_CHECK bool cubin_read(const void *bytes, size_t size, cubin_visitor *visit, void *context,
+                           struct error *err);
+
+#endif
