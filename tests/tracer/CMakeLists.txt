@@ -22,7 +22,8 @@ target_link_libraries(host PRIVATE stand_in_runtime cuda_headers Threads::Thread
 set_target_properties(host PROPERTIES ENABLE_EXPORTS ON)
 
 add_executable(busy_host busy_host.c)
-target_compile_options(busy_host PRIVATE -fno-optimize-sibling-calls -fno-inline)
+target_compile_options(busy_host PRIVATE -fno-optimize-sibling-calls -fno-inline
+                       -fno-omit-frame-pointer)
 target_link_libraries(busy_host PRIVATE stand_in_runtime cuda_headers Threads::Threads)
 
 add_library(protected_files MODULE protected_files.c)

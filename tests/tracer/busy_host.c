@@ -1,4 +1,5 @@
 /* A C program with work of its own on the host. It prints what its own timers say. */
+#include <alloca.h>
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -32,10 +33,19 @@ static void sort_pixels(void)
     qsort(pixels, sizeof pixels, 1, compare);
 }
 
+/* With both an aligned variable and alloca, gcc describes the frame by a DWARF expression. */
 static void resize(void)
 {
-    for (volatile int i = 0; i < 500000; i++) {
-    }
+    static volatile size_t size = 64;
+    _Alignas(64) volatile char aligned[64];
+    volatile char *row = alloca(size);
+    for (int i = 0; i < 500000; i++)
+        row[0] = aligned[0] = (char)i;
+}
+
+static void wait_for_frame(void)
+{
+    nanosleep(&(struct timespec){0, 300000000}, NULL);
 }
 
 static void *time_functions(void *unused)
@@ -74,6 +84,7 @@ int main(int argc, char **argv)
         count_interruptions();
         return 0;
     }
+    wait_for_frame();
     pthread_t thread;
     return pthread_create(&thread, NULL, time_functions, NULL) || pthread_join(thread, NULL);
 }

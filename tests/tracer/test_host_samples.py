@@ -117,6 +117,9 @@ def test_native_shares_equal_the_timers(lab):
     shares = sampled.shares("time_functions", lambda r: "sort_pixels" in r.functions)
     assert shares[True] == pytest.approx(float(outcome.output), abs=0.1)
     assert sum(reading.seconds for reading in sampled.within("resize")) > 0.2
+    assert sampled.shares("resize", lambda r: "time_functions" in r.functions)[True] > 0.95
+    waits = sampled.shares("wait_for_frame", lambda r: (r.state, "main" in r.functions))
+    assert waits["sleeping", True] > 0.9
 
 
 def test_no_wait_is_interrupted(lab):

@@ -29,6 +29,8 @@ enum {
     MAX_REMEMBERED_BYTES = 2 << 20,
 };
 
+#define IS_RUNNING (UINT32_C(1) << 31) /* in a node's number, at a backward call */
+
 /* A std::shared_ptr. The third member makes C return it through memory, as C++ does. */
 struct shared_pointer {
     const char *object;
@@ -64,6 +66,7 @@ static uint32_t node_number(void)
     uint64_t number = torch.next_number() - 1;
     if (node.object)
         memcpy(&number, node.object + NODE_NUMBER, sizeof number);
+    number = node.object ? number | IS_RUNNING : number & ~IS_RUNNING;
     /* The thread holds the node too, so this is never the last reference. */
     if (node.control)
         atomic_fetch_sub((atomic_int *)(void *)(node.control + USE_COUNT), 1);
@@ -181,10 +184,12 @@ static void remember(uint32_t node, uint64_t operators, const struct unpacked_st
     *call = (struct forward_call){node, id, operators};
 }
 
+/* The engine itself launches work for a node, such as a sum over a broadcast. It has no name. */
 static void recall(uint32_t node, const char *name, struct unpacked_stack *stack)
 {
+    node &= ~IS_RUNNING;
     const struct forward_call *call = &forward.calls[node % REMEMBERED_NODES];
-    if (call->node != node || !(call->operators & bit_of(name)))
+    if (call->node != node || !(call->operators & (name ? bit_of(name) : UINT64_MAX)))
         return;
     const struct interner_entry *entry = &forward.stacks.entries.items[call->stack];
     stack_unpack(entry->key, entry->size, stack);
@@ -206,6 +211,8 @@ void operators_explain(const struct trace_frame *native, size_t count, uint32_t 
             snprintf(name, OPERATOR_NAME_SIZE, "aten::%.80s", found);
         }
     }
-    if (operators && stack->frame_count > 0 && torch.running_node)
+    if ((node & IS_RUNNING) && stack->frame_count == 0)
+        recall(node, NULL, stack);
+    else if (!(node & IS_RUNNING) && operators && stack->frame_count > 0 && torch.running_node)
         remember(node, operators, stack);
 }

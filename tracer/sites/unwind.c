@@ -4,6 +4,7 @@
 
 #include "common/array.h"
 #include "tracer/sites/objects.h"
+#include "tracer/sites/peek.h"
 
 /* Above these bits, a return address on aarch64 can hold a signature. */
 #define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
@@ -53,24 +54,80 @@ __attribute__((no_sanitize_address)) static uintptr_t word_at(const struct threa
     return *(const uintptr_t *)(const void *)(image->bytes + offset);
 }
 
+#ifdef __x86_64__
+static const char *displaced(const char *next, const uint8_t *displacement)
+{
+    int32_t distance;
+    memcpy(&distance, displacement, sizeof distance);
+    return next + distance;
+}
+
+/* Whether the instruction before the address calls the function, itself or through the PLT. */
+static bool follows_call(uintptr_t address, uintptr_t function)
+{
+    const struct memory memory = {0};
+    const char *next = (const char *)address; /* NOLINT(performance-no-int-to-ptr) */
+    uint8_t call[6], stub[12];
+    if (!peek(&memory, call, next - sizeof call, sizeof call))
+        return false;
+    const char *target = displaced(next, call + 2);
+    if (call[0] == 0xff && call[1] == 0x15)
+        return (uintptr_t)peek_pointer(&memory, target, 0) == function;
+    if (call[1] != 0xe8 || !peek(&memory, stub, target, sizeof stub))
+        return false;
+    const uint8_t *jump = memmem(stub, sizeof stub - 4, "\xff\x25", 2);
+    return (uintptr_t)target == function ||
+           (jump && (uintptr_t)peek_pointer(
+                        &memory, displaced(target + (jump - stub) + 6, jump + 2), 0) == function);
+}
+
+/* The kernel does not show a blocked thread's fp. It points just below the return address. */
+static uintptr_t search_fp(const struct thread_image *image, uintptr_t sp, uintptr_t function)
+{
+    enum { ALIGNMENT = 16, REACH = 1024, LOWEST_CODE = 1 << 16 };
+    for (uintptr_t fp = (sp + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; fp < sp + REACH;
+         fp += ALIGNMENT) {
+        uintptr_t address = word_at(image, fp + sizeof fp);
+        if (address > LOWEST_CODE && address <= ADDRESS_MASK && follows_call(address, function))
+            return fp;
+    }
+    return 0;
+}
+#endif
+
+/* 0 where there is no telling. */
+static uintptr_t frame_address(const struct thread_image *image, const struct unwind_rule *rule,
+                               const struct thread_image *at)
+{
+    uintptr_t base = rule->base == UNWIND_FROM_SP ? at->sp : at->fp;
+    if (!base || rule->base == UNWIND_NO_TABLE || rule->base == UNWIND_STOP)
+        return 0;
+    base += rule->offset;
+    return rule->base == UNWIND_REALIGNED ? word_at(image, base) : base;
+}
+
 /* Moves the registers to the caller's. Its `pc` is 0 where there is no telling. */
 static void leave(const struct thread_image *image, const struct unwind_rule *rule,
                   struct thread_image *at)
 {
-    uintptr_t base = rule->base == UNWIND_FROM_SP   ? at->sp
-                     : rule->base == UNWIND_FROM_FP ? at->fp
-                                                    : 0;
-    uintptr_t frame = base + rule->offset;
+#ifdef __x86_64__
+    if (!at->fp && rule->base == UNWIND_FROM_FP)
+        at->fp = search_fp(image, at->sp, rule->function);
+#endif
+    uintptr_t frame = frame_address(image, rule, at);
     uintptr_t link = at->link;
     at->pc = at->link = 0;
-    if (base) {
+    if (frame) {
         at->pc = rule->return_address ? word_at(image, frame + rule->return_address) : link;
-        at->fp = rule->frame_pointer ? word_at(image, frame + rule->frame_pointer) : at->fp;
+        if (rule->base == UNWIND_REALIGNED)
+            at->fp = word_at(image, at->fp);
+        else if (rule->frame_pointer)
+            at->fp = word_at(image, frame + rule->frame_pointer);
         at->sp = frame;
     }
 #ifdef __aarch64__
     /* Older compilers give C no tables here, but all code keeps a chain of frame pointers. */
-    if (!base && rule->base != UNWIND_STOP) {
+    if (!frame && rule->base != UNWIND_STOP) {
         at->pc = word_at(image, at->fp + sizeof at->fp);
         at->fp = word_at(image, at->fp);
         at->sp = 0;

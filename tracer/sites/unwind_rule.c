@@ -215,6 +215,19 @@ static void run_on_column(struct reader *reader, struct machine *machine, enum o
         set_saved(machine, column, operation == SAME_VALUE ? 0 : LOST);
 }
 
+/* The one that gcc writes for a function that aligns its stack, as many of cuBLAS's do. */
+static void read_frame_expression(struct reader *reader, struct unwind_rule *rule)
+{
+    enum { REGISTER_PLUS = 0x70, LOAD = 0x06 };
+    int64_t size = read_leb(reader, false);
+    const char *end = reader->at + size;
+    bool is_known = read_byte(reader) == REGISTER_PLUS + DWARF_FP;
+    rule->offset = (int32_t)read_leb(reader, true);
+    is_known &= read_byte(reader) == LOAD && reader->at == end;
+    rule->base = is_known ? UNWIND_REALIGNED : UNWIND_STOP;
+    reader->at = end;
+}
+
 static void run_operation(struct reader *reader, struct machine *machine, uint8_t operation)
 {
     switch (operation) {
@@ -240,12 +253,9 @@ static void run_operation(struct reader *reader, struct machine *machine, uint8_
     case FRAME_OFFSET_SIGNED:
         machine->rule.offset = (int32_t)(read_leb(reader, true) * machine->data_unit);
         break;
-    case FRAME_EXPRESSION: {
-        int64_t size = read_leb(reader, false);
-        reader->at += size;
-        machine->rule.base = UNWIND_STOP;
+    case FRAME_EXPRESSION:
+        read_frame_expression(reader, &machine->rule);
         break;
-    }
     case ARGUMENTS_SIZE:
         read_leb(reader, false);
         break;

@@ -8,7 +8,8 @@ enum unwind_base {
     UNWIND_NO_TABLE,
     UNWIND_FROM_SP,
     UNWIND_FROM_FP,
-    UNWIND_STOP, /* the outermost frame, or one that takes a DWARF expression to leave */
+    UNWIND_REALIGNED, /* that sum, from fp, is where the frame's address is saved */
+    UNWIND_STOP,      /* the outermost frame, or one that takes another DWARF expression to leave */
 };
 
 /* The frame's address, which is the caller's stack pointer, is `base` plus `offset`. */
