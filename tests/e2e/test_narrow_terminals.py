@@ -49,3 +49,9 @@ def test_names_that_lost_their_ends_get_a_warning(cudelta, narrow):
     done = cudelta.run("report", "-", input="".join(narrow(line, 80) + "\n" for line in lines))
     assert done.returncode == 0
     assert "are not whole" in done.stderr
+
+
+def test_a_clock_that_may_have_lost_digits_is_left_out(cudelta):
+    log = "RAM 900/3964MB (lfb 9x4MB) CPU [5%@1479] GR3D_FREQ 99%@13\n" * 3
+    report = cudelta.json("report", "-", input=log)
+    assert (report["system"]["gpu_load_mean"], report["environment"].get("gpu_hz")) == (99, None)

@@ -167,6 +167,9 @@ MUST_CHECK bool reader_close_table(struct reader *reader, struct error *err);
 /* For a last line that has no line break and cannot be read. */
 MUST_CHECK bool reader_note_cut(struct reader *reader, struct error *err);
 
+/* Whether the line is as wide as any, and several are. */
+bool reader_line_may_be_cut(const struct reader *reader);
+
 /* The next line that is not empty, or NULL. */
 const char *reader_peek(const struct reader *reader);
 

@@ -97,7 +97,7 @@ static bool reaches_gpu(const char *line)
 {
     const char *load = find_after(line, "GR3D_FREQ ");
     if (load)
-        return *skip_word(load) || text_ends_with(load, "%") || text_ends_with(load, "]");
+        return *skip_word(load) || strpbrk(load, "%]");
     return text_contains(line, "GR3D ") || strcasestr(line, "cpu@");
 }
 
@@ -126,6 +126,14 @@ static bool read_line(struct reader *reader, const char *line, struct error *err
             read_field(at, next, sample.reading.values);
     if (text_ends_with(at, "C"))
         read_field(at, "", sample.reading.values);
+    const char *gpu = find_after(cpus, "GR3D_FREQ ");
+    if (gpu && !*skip_word(gpu) && is_digit(gpu[strlen(gpu) - 1]) &&
+        reader_line_may_be_cut(reader)) {
+        sample.reading.values[GAUGE_GPU_HZ] = UNKNOWN;
+        if (!run_warn(run, err,
+                      "GPU clocks at the end of lines that look cut or wrapped are left out"))
+            return false;
+    }
     reader->draft.has_context = true;
     if (online > run_fact_number(run, FACT_CPUS_ONLINE) && online > 0 &&
         !run_set_fact(run, err, FACT_CPUS_ONLINE, "%d", (int)online))

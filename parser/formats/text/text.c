@@ -47,6 +47,11 @@ bool reader_note_cut(struct reader *reader, struct error *err)
                     reader->line->number);
 }
 
+bool reader_line_may_be_cut(const struct reader *reader)
+{
+    return reader->line->is_widest && lines_look_narrow(reader->chooser->lines);
+}
+
 const char *reader_peek(const struct reader *reader)
 {
     const char *line = "";

@@ -161,7 +161,7 @@ static void errors_name_the_file_and_the_cause(void **state)
     assert_fails(workspace_try("picture"), "/picture: not a cudelta trace");
     workspace_write("one", fixture_text("kineto/pytorch-2.json"));
     space.options.run_number = 2;
-    assert_fails(workspace_try("one"), "/one: there is no run 2");
+    assert_fails(workspace_try("one"), "/one: it holds 1 run, so there is no run 2");
 }
 
 static void a_run_says_that_its_compression_was_cut(void **state)

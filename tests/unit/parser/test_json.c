@@ -237,6 +237,17 @@ static void trtexec_queries_are_summarised(void **state)
                      125000);
 }
 
+static void onnx_nodes_keep_their_provider(void **state)
+{
+    (void)state;
+    const struct run *run = load(text_with(fixture_text("onnxruntime/loop.json"),
+                                           "\"Conv\",\"node_index\" : \"3\",\"provider\" : \"CPU",
+                                           "\"Conv\",\"provider\" : \"CUDA"));
+    assert_int_equal(run->summary.layer_kind, LAYERS_OF_ONNX);
+    assert_int_equal(run->summary.work.items[0].provider, PROVIDER_CUDA);
+    assert_int_equal(run->summary.work.items[1].provider, PROVIDER_CPU);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +262,7 @@ int main(void)
         WORKSPACE_TEST(bad_json_is_refused),
         WORKSPACE_TEST(trtexec_layers_are_rows),
         WORKSPACE_TEST(trtexec_queries_are_summarised),
+        WORKSPACE_TEST(onnx_nodes_keep_their_provider),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
