@@ -127,9 +127,7 @@ static bool walk_host(struct walk *walk)
     return walk_calls(walk) && walk_idle_time(walk);
 }
 
-/* Doubles the grain until the bars fit. One longer than the step leaves one bar a track, so it
- * ends.
- */
+/* Doubles the grain until the bars fit. That ends, since a long grain leaves one bar a track. */
 static bool fill_tracks(struct walk *walk, bool (*walk_events)(struct walk *), size_t first_track,
                         size_t end_track, int64_t *grain_ns)
 {
@@ -146,8 +144,7 @@ static bool fill_tracks(struct walk *walk, bool (*walk_events)(struct walk *), s
     }
 }
 
-/* The busiest gets `last_track`, and the others those before it. The first may have to be shared.
- */
+/* From `last_track` down, the busiest first. All that are left over share `first_track`. */
 static void give_tracks(struct walk *walk, bool are_threads, size_t first_track, size_t last_track)
 {
     const struct run *run = walk->run;

@@ -26,7 +26,7 @@ enum symptom {
         1 << 15, /* not a symptom: such a key stays a suspect beside a clock that is at fault */
 };
 
-/* The first row that starts the key counts. */
+/* Which symptoms each fact can explain. The first row whose prefix starts the key counts. */
 static const struct {
     const char *prefix;
     unsigned explains;
@@ -159,7 +159,7 @@ static bool absence_counts(const struct comparison *comparison, const char *key)
            comparison->sides[SIDE_B].first->info.is_native;
 }
 
-/* Builds of different versions differ as a matter of course. */
+/* A build ID is worth showing only where the versions are the same. */
 static bool versions_differ(const struct comparison *comparison, const char *build_key)
 {
     char key[256];

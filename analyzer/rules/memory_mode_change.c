@@ -16,12 +16,12 @@ static const struct mode modes[] = {
 static bool uses(const struct digest *digest, const struct mode *mode)
 {
     const struct tables *tables = &digest->tables;
-    /* A framework may pin a little for its own use, so only steady copies show pinning. */
     if (mode->call && (digest->info.allocated & 1U << mode->memory))
         return true;
     for (size_t i = 0; mode->call && i < tables->apis.count; i++)
         if (text_contains(tables->apis.rows[i].name, mode->call))
             return true;
+    /* A framework may pin a little for its own use, so only steady copies show pinning. */
     for (size_t i = 0; i < tables->item_count; i++) {
         const struct item *item = &tables->items[i];
         if (item->kind == WORK_MIGRATION ? mode->memory == MEMORY_MANAGED
@@ -36,6 +36,7 @@ bool uses_managed_memory(const struct digest *digest)
     return uses(digest, &modes[0]);
 }
 
+/* Whether the source could have recorded the mode, so that its absence means something. */
 static bool would_show(const struct digest *digest, const struct mode *mode)
 {
     if (mode->call)
@@ -72,10 +73,9 @@ static void compare(struct diff_rule_context *context)
         struct change change = {
             .finding = {.subject = memory_kind_name(mode->memory),
                         .values = {TEXT_VALUE("used_by", user == SIDE_A ? "a" : "b")}}};
-        if (!diff_rule_claim(context, mode->call ? is_transfer_or_same_kernel : is_transfer,
-                             &change))
-            continue;
-        diff_rule_add(context, change);
+        if (diff_rule_claim(context, mode->call ? is_transfer_or_same_kernel : is_transfer,
+                            &change))
+            diff_rule_add(context, change);
     }
 }
 

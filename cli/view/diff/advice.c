@@ -65,7 +65,7 @@ static const struct difference *first_difference_of(const struct view *view,
     return found;
 }
 
-/* Two upgrades at once can be told apart only by crossing them. */
+/* Where framework and platform both changed, A's framework on B's platform tells which it was. */
 static void advise_on_upgrade(struct view *view, const struct pair *pair)
 {
     struct prose *prose = &view->prose;
@@ -171,7 +171,7 @@ static void advise_on_spread(struct view *view, const struct pair *largest, doub
                figure_share(share).text));
 }
 
-/* One side's clock shows that the other's is low, even where no file gives its maximum. */
+/* B's clock is judged against A's, since the input may not give its maximum. */
 static void advise_on_lower_clock(struct view *view)
 {
     struct prose *prose = &view->prose;

@@ -1,3 +1,4 @@
+/* A diff's view: the order of its parts, and its smaller tables. */
 #include <math.h>
 
 #include "cli/view/build.h"

@@ -1,5 +1,6 @@
 /* What a reader must know to weigh a run's figures: what is missing, and what was left out. */
 #include "cli/view/build.h"
+
 static void note_losses(struct prose *prose, const struct digest *digest, sentences *notes)
 {
     const struct run_info *info = &digest->info;

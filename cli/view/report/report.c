@@ -1,3 +1,4 @@
+/* A report's view: the order of its parts, its remarks and its table of lanes. */
 #include <math.h>
 
 #include "cli/view/build.h"
