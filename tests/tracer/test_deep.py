@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-STEP = "kernel long 32 launch 1 300000 kernel short 32 launch 2 5000 sync "
+STEP = "kernel long 32 launch 1 300000 kernel short 32 launch 2 3000 sync "
 PYTHONS = [path for path in os.environ.get("CUDELTA_TEST_TORCH", "").split(":") if path]
 PYTHONS += [sys.executable] if importlib.util.find_spec("torch") else []
 
@@ -28,6 +28,8 @@ library.define("blend(Tensor image, float w, Tensor m, Tensor b, Tensor c, Tenso
 library.impl("blend", blend, "CPU")
 image, mask = torch.rand(6, 4).t(), torch.ones(1, 6, dtype=torch.bool).expand(4, 6)
 cube = torch.ones(1, 2, 1, 3, 1, 2, dtype=torch.bfloat16)
+mode = torch.inference_mode(MODE)
+mode.__enter__()
 for _ in range(100):
     result = torch.ops.test.blend(image, 0.5, mask, torch.tensor(3), cube, None)
     torch.eye(3).to_sparse().mul(2)
@@ -58,6 +60,13 @@ def test_without_the_option_nothing_is_measured(lab):
 def test_a_loop_in_start_up_does_not_use_it_up(lab):
     outcome = deep(lab, "kernel fill 16 launch 100 1000 sync sleep 200 " + STEP * 100)
     assert "counters" in outcome.kernels["long"]
+
+
+def test_the_blocks_of_a_first_step_do_not_use_it_up(lab):
+    step = "".join(f"kernel block{i} 16 launch 30 1000 " for i in range(12)) + STEP
+    outcome = deep(lab, step * 20)
+    assert "counters" in outcome.kernels["long"]
+    assert len(outcome.stretches) <= 4
 
 
 def test_a_phase_that_begins_after_the_watching_has_ended(lab):
@@ -95,10 +104,11 @@ def test_without_counters_there_is_one_line_and_the_trace(lab, variables, advice
 
 
 @pytest.mark.parametrize("python", PYTHONS or [None])
-def test_operands(lab, native, tmp_path, python):
+@pytest.mark.parametrize("grad", [True, False])
+def test_operands(lab, native, tmp_path, python, grad):
     if not python:
         pytest.skip("PyTorch is not installed")
-    (tmp_path / "blend.py").write_text(SCRIPT)
+    (tmp_path / "blend.py").write_text(SCRIPT.replace("MODE", str(not grad)))
     outcome = lab.record("--deep", "--", python, tmp_path / "blend.py", lab.runtime, cupti="11.8")
     assert outcome.status == 0, outcome.errors
     (kernel,) = outcome.kernels.values()

@@ -18,7 +18,7 @@
 /* A host can launch many steps in the time that the GPU takes for one. */
 #define SHORTEST_STRETCH (10 * MILLISECOND)
 #define LONGEST_STRETCH (5 * SECOND)
-#define SHORTEST_INTERVAL INT64_C(20000)
+#define SHORTEST_INTERVAL INT64_C(10000)
 #define PATIENCE (2 * SECOND)
 
 static bool is_asked_for;

@@ -44,6 +44,13 @@ bool schedule_wants_launches(const struct schedule *schedule)
            (can_open(schedule) && schedule->launches - schedule->last_new < WATCHED_LAUNCHES);
 }
 
+/* The blocks of a deep model repeat inside its first step, so each false start asks for more. */
+static int64_t launches_to_settle(const struct schedule *schedule)
+{
+    int64_t launches = (int64_t)FEWEST_LAUNCHES << 2 * schedule->stretch_count;
+    return launches < WATCHED_LAUNCHES / 2 ? launches : WATCHED_LAUNCHES / 2;
+}
+
 bool schedule_launch(struct schedule *schedule, uint64_t key, int64_t now,
                      struct stretch_plan *plan)
 {
@@ -70,7 +77,7 @@ bool schedule_launch(struct schedule *schedule, uint64_t key, int64_t now,
     *plan = (struct stretch_plan){larger(STEPS * schedule->period, FEWEST_LAUNCHES),
                                   STEPS * schedule->period_ns};
     return can_open(schedule) && !kernel->was_launched && kernel->repeats >= STEPS &&
-           schedule->launches - schedule->last_new >= FEWEST_LAUNCHES;
+           schedule->launches - schedule->last_new >= launches_to_settle(schedule);
 }
 
 bool schedule_record(struct schedule *schedule, uint64_t key, int64_t start, int64_t end,

@@ -66,6 +66,7 @@ static struct {
     void (*remove_observer)(uint64_t handle);
     const char *(*name)(const void *record);
     size_t (*count_inputs)(const void *record);
+    int64_t (*sequence_number)(void);
 } torch;
 
 static pthread_key_t open_calls_key;
@@ -84,7 +85,8 @@ static struct notes {
 
 /*
  * The accessor of a record's arguments is inline, and their offset varies. The dispatcher usually
- * keeps them on the stack just above this call, which with their count tells them from the rest.
+ * keeps them on the stack just above this call. That tells them from the rest, with their count and
+ * the field before them, which is autograd's sequence number or -1.
  */
 static const struct values *find_inputs(const char *record)
 {
@@ -95,9 +97,10 @@ static const struct values *find_inputs(const char *record)
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     for (size_t offset = sizeof(void *); offset <= LAST_OFFSET; offset += sizeof(void *)) {
         const struct values *inputs = (const void *)(record + offset);
-        /* The sequence number comes first: -1 for an operator that autograd has already passed. */
-        if (((const int64_t *)inputs)[-1] == -1 && (uintptr_t)inputs->items - here < NEAR_BYTES &&
-            inputs->count > 0 && inputs->count == torch.count_inputs(record)) {
+        int64_t sequence = ((const int64_t *)inputs)[-1];
+        if ((sequence == -1 || sequence == torch.sequence_number()) &&
+            (uintptr_t)inputs->items - here < NEAR_BYTES && inputs->count > 0 &&
+            inputs->count == torch.count_inputs(record)) {
             found = offset;
             return inputs;
         }
@@ -191,8 +194,10 @@ static bool bind_torch(struct error *err)
     torch.remove_observer = loaded_symbol(LIBRARY, "_ZN2at14removeCallbackEm");
     torch.name = loaded_symbol(LIBRARY, "_ZNK2at14RecordFunction4nameEv");
     torch.count_inputs = loaded_symbol(LIBRARY, "_ZNK2at14RecordFunction10num_inputsEv");
+    torch.sequence_number = loaded_symbol(LIBRARY, "_ZN2at15sequence_number4peekEv");
     void *add = loaded_symbol(LIBRARY, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
-    if (!add || !torch.remove_observer || !torch.name || !torch.count_inputs)
+    if (!add || !torch.remove_observer || !torch.name || !torch.count_inputs ||
+        !torch.sequence_number)
         return FAIL(err, "they need PyTorch 1.12 or later");
     errno = pthread_key_create(&open_calls_key, free);
     if (errno)
