@@ -78,19 +78,29 @@ static int64_t take_snapshot(struct watch *watch, struct watch_tools *tools)
     return time;
 }
 
+static bool is_waiting(const struct watch *watch)
+{
+    return watch->on_core.count > 0 || watch->off_core.count > 0;
+}
+
 /* The readings that waited take the snapshot's time with its stack, since the two go together. */
 static void settle_waiting(struct watch *watch, struct watch_tools *tools, bool must)
 {
-    if (watch->waiting.count == 0)
+    if (!is_waiting(watch))
         return;
     int64_t time = take_snapshot(watch, tools);
-    if (!time && watch->snapshot && !must && watch->waiting.duration < LONGEST_WAIT)
+    if (!time && watch->snapshot && !must &&
+        watch->on_core.duration + watch->off_core.duration < LONGEST_WAIT)
         return;
     drop_snapshot(watch);
-    watch->waiting.time = time ? time : watch->waiting.time;
     set_native_stack(&tools->joined, watch->native, time ? watch->native_count : 0);
-    readings_add(&watch->waiting, &tools->joined);
-    watch->waiting.count = 0;
+    struct trace_reading *readings[] = {&watch->on_core, &watch->off_core};
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        readings[i]->time = time ? time : readings[i]->time;
+        if (readings[i]->count > 0)
+            readings_add(readings[i], &tools->joined);
+        *readings[i] = (struct trace_reading){0};
+    }
     watch->native_count = 0;
 }
 
@@ -100,17 +110,19 @@ static void close_reading(struct watch *watch, struct watch_tools *tools, int64_
     if (open->count == 0)
         return;
     open->duration = now - open->time;
-    if (open->state != THREAD_RUNNING || watch->stack.size > 0) {
+    struct trace_reading *waiting =
+        open->state == THREAD_RUNNING ? &watch->on_core : &watch->off_core;
+    if (!is_ready(open->state) || watch->stack.size > 0) {
         struct stack *joined = &tools->joined;
         set_native_stack(joined, watch->native, watch->native_count);
         memcpy(joined->bytes + joined->size, watch->stack.bytes, watch->stack.size);
         joined->size += watch->stack.size;
         readings_add(open, joined);
-    } else if (watch->waiting.count == 0) {
-        watch->waiting = *open;
+    } else if (waiting->count == 0) {
+        *waiting = *open;
     } else {
-        watch->waiting.count++;
-        watch->waiting.duration += open->duration;
+        waiting->count++;
+        waiting->duration += open->duration;
     }
     open->count = 0;
 }
@@ -157,15 +169,15 @@ static void read_anew(struct watch *watch, struct watch_tools *tools, int64_t no
     bool stays = has_python && is_ready(status.state) && is_ready(watch->open.state) &&
                  stack->size == watch->stack.size &&
                  memcmp(stack->bytes, watch->stack.bytes, stack->size) == 0;
-    if (stays && watch->waiting.count == 0)
+    if (stays && !is_waiting(watch))
         take_snapshot(watch, tools);
     close_reading(watch, tools, now);
     settle_waiting(watch, tools, has_python);
-    if (!stays && watch->waiting.count == 0) {
+    if (!stays && !is_waiting(watch)) {
         drop_snapshot(watch);
         watch->native_count = 0;
     }
-    if (stays || (is_sound && !has_python && status.state == THREAD_RUNNING))
+    if (stays || (is_sound && !has_python && is_ready(status.state)))
         ask_for_snapshot(watch, now);
     if (is_sound && !has_python && status.pc)
         read_blocked_stack(tools, status);

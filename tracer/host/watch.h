@@ -27,7 +27,7 @@ struct watch {
     int64_t signal_checked; /* when */
     bool takes_signal;
     /* The readings that wait for the snapshot, of a thread with no Python frames. */
-    struct trace_reading waiting;
+    struct trace_reading on_core, off_core;
     /* Where a thread with Python frames was last seen, in the native call that it is still in. */
     size_t native_count;
     uintptr_t native[STACK_MAX_NATIVE];
