@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzer/stats/quantile.h"
-#include "analyzer/system.h"
 
 enum {
     LAUNCH_SAMPLE = 1024,
@@ -39,6 +38,14 @@ static int64_t usual_launch_time(const struct host_view *view)
             sample[count++] = run->calls.end[call] - run->calls.start[call];
     }
     return count ? quantile_of(sample, count, 0.25) : UNKNOWN;
+}
+
+static bool run_used_dla(const struct run *run)
+{
+    for (size_t i = 0; i < run->samples.count; i++)
+        if (run->samples.items[i].reading.values[GAUGE_DLA_ACTIVE] > 0)
+            return true;
+    return false;
 }
 
 bool host_view_make(struct host_view *view, const struct run *run, struct error *err)

@@ -1,50 +1,78 @@
-/* Whether one run alone shows that its input, and not its work, sets the pace. */
+/*
+ * Whether a run's input, and not its work, sets its pace.
+ *
+ * In a loop that runs freely, the errors of its steps add up: 7 steps stray sqrt(7) times as far as
+ * one. On a clock they do not, since each wait makes up for the step before it. Requests come at
+ * random, so that the waits for them spread widely, as host code's time does not.
+ */
 #include <math.h>
 
 #include "analyzer/account/sources.h"
-#include "analyzer/system.h"
 
-enum { LEAST_STEPS = 12, LEAST_RANDOM_STEPS = 30 };
+enum { SPAN = 7 }; /* a prime, so that work on a schedule seldom evens out in it */
 
-/* Dropped frames move the mean, and jitter the median, so either can show it. */
-static bool keeps_a_frame_rate(const struct timing *time)
+static double quartile_range(int64_t *values, size_t count)
 {
-    static const double rates[] = {5, 10, 15, 20, 24, 25, 30, 50, 60, 90, 100, 120};
-    for (size_t i = 0; i < COUNT_OF(rates); i++) {
-        double mean_error = fabs((double)time->mean * rates[i] / 1e9 - 1);
-        double median_error = fabs((double)time->median * rates[i] / 1e9 - 1);
-        if ((mean_error < 0.004 && median_error < 0.02) || median_error < 0.0005)
-            return true;
+    return (double)(quantile_of(values, count, 0.75) - quantile_of(values, count, 0.25));
+}
+
+static double spread_over(size_t span, const int64_t *starts, size_t count, int64_t *room)
+{
+    for (size_t i = span; i < count; i++)
+        room[i - span] = starts[i] - starts[i - span];
+    return quartile_range(room, count - span);
+}
+
+static bool keeps_time(const struct digest *digest, const struct lane *lane,
+                       const struct step_idle *idle, uint32_t thread, int64_t *starts,
+                       int64_t *room)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < steps_count(&digest->steps); i++) {
+        const struct step *step = &digest->steps.list.items[i];
+        if (step->state != STEP_STEADY || step->thread != thread)
+            continue;
+        starts[count] = launch_time_of(lane->run, lane->by_launch[step->first]);
+        room[count++] = step_ns(step) - idle[i].long_ns;
     }
-    return false;
+    if (count <= 2 * SPAN)
+        return false;
+    double of_work = quartile_range(room, count);
+    double of_one = fmax(of_work, spread_over(1, starts, count, room));
+    return spread_over(SPAN, starts, count, room) <
+           lane->parameters->clock_drift * sqrt(SPAN) * of_one;
 }
 
-/* Times between requests spread evenly over a wide range, as work does not. */
-static bool arrives_at_random(const int64_t *vigintiles)
+static bool follows_a_clock(const struct digest *digest, const struct lane *lane,
+                            const struct step_idle *idle, int64_t *starts, int64_t *room)
 {
-    double p10 = (double)vigintiles[2], p30 = (double)vigintiles[6], p50 = (double)vigintiles[10];
-    double p70 = (double)vigintiles[14], p90 = (double)vigintiles[18];
-    return p90 >= 4 * p10 && p70 >= 1.7 * p30 && fmin(p30 / p10, p50 / p30) >= 1.15 &&
-           fmin(p70 / p50, p90 / p70) >= 1.15;
+    for (size_t i = 0; i < digest->loop_count; i++)
+        if (!keeps_time(digest, lane, idle, digest->loops[i].thread, starts, room))
+            return false;
+    return digest->loop_count > 0 || keeps_time(digest, lane, idle, NO_ID, starts, room);
 }
 
-enum pace pace_of(const struct digest *digest, const struct lane *lane)
+bool describe_pace(struct digest *digest, const struct lane *lane, const struct step_idle *idle,
+                   struct error *err)
 {
-    const struct timing *time = &digest->step_time;
-    double idle_share =
-        digest->profile.means[MEASURE_LONG_IDLE] / digest->profile.means[MEASURE_WALL];
-    if (digest->steady_count < LEAST_STEPS || !(idle_share >= 0.1))
-        return PACE_OWN;
-    const struct step *steps = digest->steps.list.items;
-    double cores = cores_used_between(lane->run, lane->process, steps[digest->warmup_count].start,
-                                      steps[digest->steps.list.count - 1].end);
-    double most_cores_asleep = 1 - 0.75 * idle_share;
-    bool is_like_a_clock = (double)time->p95 < 1.02 * (double)time->median;
-    if (keeps_a_frame_rate(time) || (is_like_a_clock && cores < most_cores_asleep))
-        return PACE_CLOCK;
-    bool waits = idle_share >= 0.5 && !(cores >= most_cores_asleep);
-    return waits && digest->steady_count >= LEAST_RANDOM_STEPS &&
-                   arrives_at_random(digest->step_vigintiles)
-               ? PACE_REQUESTS
-               : PACE_OWN;
+    const struct parameters *parameters = lane->parameters;
+    const double *means = digest->profile.means;
+    int64_t *waits = array_new(digest->steps.list.count, 2 * sizeof *waits, err);
+    if (!waits)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < steps_count(&digest->steps); i++)
+        if (idle[i].long_ns > 0)
+            waits[count++] = idle[i].long_ns;
+    bool waits_much = means[MEASURE_LONG_IDLE] >= parameters->least_waiting * means[MEASURE_WALL];
+    bool at_random =
+        count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
+                                parameters->random_spread * (double)quantile_of(waits, count, 0.25);
+    digest->pace = waits_much && count > SPAN ? PACE_OWN : PACE_BUSY;
+    if (waits_much && follows_a_clock(digest, lane, idle, waits, waits + digest->steps.list.count))
+        digest->pace = PACE_CLOCK;
+    else if (waits_much && at_random)
+        digest->pace = PACE_REQUESTS;
+    free(waits);
+    return true;
 }

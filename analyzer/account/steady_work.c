@@ -72,8 +72,8 @@ bool describe_steady_work(struct digest *digest, const struct lane *lane, struct
             lane->run, (struct place_ids){ballots[i].site.leader, NO_ID, ballots[i].range.leader});
     free(ballots);
     for (size_t work = 0; ok && work < work_count; work++) {
-        digest->work_calls[work] /= (double)digest->steady_count;
-        digest->work_ns[work] /= (double)digest->steady_count;
+        digest->work_calls[work] /= digest->work;
+        digest->work_ns[work] /= digest->work;
         tally_copy(digest, run_work(lane->run, (uint32_t)work), digest->work_calls[work],
                    digest->work_ns[work]);
     }

@@ -3,15 +3,15 @@
 
 #include "analyzer/account/sources.h"
 
-enum { ANY_KIND = MOST_STEP_KINDS, LEAST_STEPS_FOR_TREND = 12 };
+enum { ANY_TYPE = MOST_STEP_TYPES, LEAST_STEPS_FOR_TREND = 12 };
 
-static size_t gather_times(int64_t *times, const struct steps *steps, size_t kind)
+static size_t gather_times(int64_t *times, const struct steps *steps, size_t type)
 {
     size_t count = 0;
-    for (size_t i = 0; i < steps->list.count; i++) {
+    for (size_t i = 0; i < steps_count(steps); i++) {
         const struct step *step = &steps->list.items[i];
-        if (step->state == STEP_STEADY && (kind == ANY_KIND || step->kind == kind))
-            times[count++] = step->end - step->start;
+        if (step->state == STEP_STEADY && (type == ANY_TYPE || step->type == type))
+            times[count++] = step_ns(step);
     }
     return count;
 }
@@ -61,51 +61,45 @@ static double p99_error_of(int64_t *times, size_t count)
     return width * reach / (above - 0.99 + reach);
 }
 
-static bool choose_typical(struct digest *digest, const struct lane *lane, size_t kind_index,
-                           int64_t median, struct error *err)
+static size_t count_steps(struct digest *digest)
 {
-    struct step_kind *kind = &digest->kinds[kind_index];
-    const struct step *step = digest->steps.list.items;
-    while (step->state != STEP_STEADY || step->kind != kind_index ||
-           step->end - step->start != median)
-        step++;
-    kind->typical = (size_t)(step - digest->steps.list.items);
-    kind->typical_op_count = step->last - step->first;
-    kind->typical_ops = arena_copy(&digest->arena, lane->by_launch + step->first,
-                                   kind->typical_op_count * sizeof *lane->by_launch, err);
-    return kind->typical_ops != NULL;
+    const struct steps *steps = &digest->steps;
+    double type_ns[MOST_STEP_TYPES] = {0};
+    size_t main_type = 0;
+    digest->step_count = (int64_t)steps_count(steps);
+    digest->warmup_count = 0;
+    for (const struct step *step = steps->list.items; step < steps->list.items + steps_count(steps);
+         step++) {
+        digest->warmup_count += step->state == STEP_WARMUP;
+        digest->beyond_count += step->state == STEP_BEYOND;
+        digest->beyond_ns += step->state == STEP_BEYOND ? (double)step_ns(step) : 0;
+        type_ns[step->type] += step->state == STEP_STEADY ? 1 + (double)step_ns(step) : 0;
+        main_type = type_ns[step->type] > type_ns[main_type] ? step->type : main_type;
+    }
+    digest->beyond_ns /= fmax((double)digest->beyond_count, 1);
+    return main_type;
 }
 
-bool describe_step_times(struct digest *digest, const struct lane *lane, struct error *err)
+bool describe_step_times(struct digest *digest, size_t *typical, struct error *err)
 {
     const struct steps *steps = &digest->steps;
     int64_t *times = array_new(steps->list.count, sizeof *times, err);
     if (!times)
         return false;
-    size_t count = gather_times(times, steps, ANY_KIND);
+    size_t count = gather_times(times, steps, ANY_TYPE);
     digest->step_time = timing_of(times, count, digest->step_vigintiles);
     digest->p99_error_ns = p99_error_of(times, count);
-    digest->step_count = (int64_t)steps->list.count;
     digest->steady_count = (int64_t)count;
-    digest->warmup_count = 0;
-    for (size_t i = 0; i < steps->list.count; i++)
-        digest->warmup_count += steps->list.items[i].state == STEP_WARMUP;
-    digest->kind_count = steps->kind_count;
-    bool ok = true;
-    int64_t most_time = -1;
-    for (size_t kind = 0; ok && kind < steps->kind_count; kind++) {
-        count = digest->kinds[kind].count = gather_times(times, steps, kind);
-        double wander = wander_of(times, count);
-        double drift = drift_of(times, count);
-        struct timing timing = timing_of(times, count, NULL);
-        if (timing.total > most_time) {
-            most_time = timing.total;
-            digest->main_kind = kind;
-            digest->drift = drift;
-            digest->wander_ns = wander;
-        }
-        ok = choose_typical(digest, lane, kind, median_of(times, count), err);
-    }
+    size_t main_type = count_steps(digest);
+    digest->main_type = main_type;
+    count = gather_times(times, steps, main_type);
+    digest->wander_ns = wander_of(times, count);
+    digest->drift = drift_of(times, count);
+    int64_t median = median_of(times, count);
+    const struct step *step = steps->list.items;
+    while (step->state != STEP_STEADY || step->type != main_type || step_ns(step) != median)
+        step++;
+    *typical = (size_t)(step - steps->list.items);
     free(times);
-    return ok;
+    return true;
 }

@@ -1,9 +1,8 @@
 /* Profiles of sources that have no timeline. What such a source lacks stays NAN. */
 #include <math.h>
 
-#include "analyzer/account/batches.h"
 #include "analyzer/account/sources.h"
-#include "analyzer/steps/from_counts.h"
+#include "analyzer/plan/counts.h"
 #include "analyzer/unknown.h"
 #include "common/text.h"
 
@@ -78,17 +77,12 @@ static double set_apart_rare_calls(struct profile *profile, const struct item *i
     return ns;
 }
 
-static bool account_rows(struct digest *digest, const struct plan_options *options,
-                         struct error *err)
+static bool account_rows(struct digest *digest, const struct run *run, struct error *err)
 {
     struct tables *tables = &digest->tables;
-    int64_t steps =
-        options->wanted_steps ? (int64_t)options->wanted_steps : steps_from_counts(tables);
-    digest->has_steps = steps > 0 && !options->whole_run;
+    int64_t steps = llround(fmin(fmax(digest->work, 1), (double)TIME_SPAN_LIMIT));
     if (digest->has_steps)
         digest->step_count = digest->steady_count = steps;
-    else
-        steps = 1;
     if (!start_profile(digest, &digest->profile, 0, err) ||
         !start_profile(digest, &digest->startup.profile, 0, err))
         return false;
@@ -98,7 +92,7 @@ static bool account_rows(struct digest *digest, const struct plan_options *optio
         struct item *item = &tables->items[i];
         double once = (double)item->timing.total;
         if (!digest->has_steps || calls_are_steady(item->timing.count, steps)) {
-            enter_item(&digest->profile, item, i, (double)steps);
+            enter_item(&digest->profile, item, i, digest->work);
             once = set_apart_rare_calls(&digest->profile, item, i, steps);
         }
         *busy += digest->profile.means[measure_of_time(i)];
@@ -106,7 +100,7 @@ static bool account_rows(struct digest *digest, const struct plan_options *optio
     }
     if (tables->apis.count > 0)
         split_calls(digest, steps);
-    digest->startup.is_known = tables->apis.count > 0 && (digest->run->holds & HOLDS_STARTUP);
+    digest->startup.is_known = tables->apis.count > 0 && (run->holds & HOLDS_STARTUP);
     return true;
 }
 
@@ -124,9 +118,9 @@ static void enter_query_noise(struct profile *profile, size_t measure,
             ((double)benchmark->queries.items[i].duration[phase] - mean) * scale;
 }
 
-static bool account_benchmark(struct digest *digest, struct error *err)
+static bool account_benchmark(struct digest *digest, const struct run *run, struct error *err)
 {
-    const struct benchmark *benchmark = &digest->run->benchmark;
+    const struct benchmark *benchmark = &run->benchmark;
     struct profile *profile = &digest->profile;
     if (!start_profile(digest, profile, benchmark->queries.count >= MOST_BATCHES ? MOST_BATCHES : 0,
                        err))
@@ -152,17 +146,18 @@ static bool account_benchmark(struct digest *digest, struct error *err)
     profile->means[MEASURE_BUSY] = isnan(compute_ns) ? layers_ns : compute_ns;
     profile->means[MEASURE_WALL] = known_or_nan(benchmark->phases[QUERY_LATENCY].mean);
     if (profile->width > 0) {
+        profile->is_batched = true;
         enter_query_noise(profile, MEASURE_BUSY, benchmark, QUERY_COMPUTE);
         enter_query_noise(profile, MEASURE_WALL, benchmark, QUERY_LATENCY);
     }
     return true;
 }
 
-bool account_summary(struct digest *digest, const struct plan_options *options, struct error *err)
+bool account_summary(struct digest *digest, const struct run *run, struct error *err)
 {
     if (digest->source == SOURCE_SUMMARY)
-        return account_rows(digest, options, err);
+        return account_rows(digest, run, err);
     if (digest->source == SOURCE_BENCHMARK)
-        return account_benchmark(digest, err);
+        return account_benchmark(digest, run, err);
     return start_profile(digest, &digest->profile, 0, err);
 }

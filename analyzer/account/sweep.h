@@ -6,11 +6,19 @@
 #include "analyzer/account/blame.h"
 #include "analyzer/account/idle.h"
 
+/* Idle time of one step. */
+struct step_idle {
+    int64_t long_ns; /* in long stretches */
+    int64_t longest_ns;
+    uint32_t next_call; /* that ended the longest */
+};
+
 struct sweep_output {
     struct batches *batches;
     struct blame *blame; /* may be NULL */
     idle_spans *spans;   /* may be NULL; gets the idle time of this one step: */
     size_t span_step;
+    struct step_idle *idle; /* may be NULL; one for each step */
 };
 
 MUST_CHECK bool sweep_lane(const struct lane *lane, const struct host_view *host,

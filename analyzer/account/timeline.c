@@ -1,166 +1,88 @@
+/* A timeline's digest: the planned steps of one lane, and what came before them. */
 #include <math.h>
+#include <string.h>
 
 #include "analyzer/account/sources.h"
-#include "analyzer/account/sweep.h"
 #include "analyzer/unknown.h"
 
 struct accountant {
     struct digest *digest;
-    const struct plan_options *options;
+    const struct lane *lane;
     struct host_view host;
 };
 
-/* Cuts the lane into steps, or else makes it one. */
-static bool cut_lane(struct steps *steps, bool *has_steps, const struct lane *lane,
-                     const struct plan_options *options, struct error *err)
-{
-    const char *range = options->selection.range_name;
-    struct step_options step_options = {
-        .marker = options->step_name ? options->step_name : range,
-        .markers_bound_time = range != NULL,
-        .wanted_count = options->wanted_steps,
-    };
-    if (!options->whole_run && !steps_find(steps, lane, &step_options, err))
-        return false;
-    *has_steps = steps->list.count > 0;
-    if (*has_steps)
-        return true;
-    struct step whole = {.start = INT64_MAX, .end = INT64_MIN, .last = (uint32_t)lane->count};
-    for (size_t at = 0; at < lane->count; at++) {
-        uint32_t op = lane->by_launch[at];
-        whole.start =
-            lane->run->ops.start[op] < whole.start ? lane->run->ops.start[op] : whole.start;
-        whole.end = lane->run->ops.end[op] > whole.end ? lane->run->ops.end[op] : whole.end;
-    }
-    steps->kind_count = 1;
-    steps->marker = NULL;
-    return ARRAY_PUSH(&steps->list, err, whole);
-}
-
-/* The profile of steps that are all of kind 0. */
+/* The profile of a mean one of these steps. */
 static bool profile_steps(struct profile *profile, struct accountant *accountant,
-                          const struct lane *lane, const struct step *steps, size_t count,
-                          struct error *err)
+                          const struct step *steps, size_t count, struct error *err)
 {
     struct digest *digest = accountant->digest;
     struct batches batches;
     struct sweep_output output = {.batches = &batches};
     bool ok = batches_init(&batches, steps, count, digest->tables.item_count, err) &&
-              sweep_lane(lane, &accountant->host, &output, err) &&
-              batches_profile(&batches, 0, profile, &digest->arena, err);
+              sweep_lane(accountant->lane, &accountant->host, &output, err) &&
+              batches_profile(&batches, (double)count, profile, &digest->arena, err);
     batches_free(&batches);
     return ok;
 }
 
-static struct lane_summary summary_of(const struct lane *lane, const struct profile *profile,
-                                      size_t step_count)
+static bool list_types(struct digest *digest, const struct batches *batches, struct error *err)
 {
-    struct lane_summary summary = {lane->process,
-                                   lane->device,
-                                   step_count,
-                                   profile->means[MEASURE_WALL],
-                                   profile->means[MEASURE_BUSY],
-                                   0,
-                                   0};
-    for (size_t i = 0; i < lane->tables->item_count; i++) {
-        const struct item *item = &lane->tables->items[i];
-        if (item->identity.role == ROLE_COLLECTIVE)
-            summary.collective_ns += profile->means[measure_of_time(i)];
-        else if (item->kind == WORK_KERNEL && profile->means[measure_of_calls(i)] >= 0.5)
-            summary.signature = summary.signature * 1000003 + i + 1;
-    }
-    return summary;
-}
-
-static bool summarise_lane(struct lane_summary *summary, struct accountant *accountant,
-                           const struct lane *lane, struct error *err)
-{
-    struct steps steps = {0};
-    bool has_steps;
-    struct profile profile;
-    bool ok = cut_lane(&steps, &has_steps, lane, accountant->options, err);
-    for (size_t i = 0; i < steps.list.count; i++)
-        steps.list.items[i].kind = 0;
-    ok = ok && profile_steps(&profile, accountant, lane, steps.list.items, steps.list.count, err);
-    if (ok)
-        *summary = summary_of(lane, &profile, has_steps ? steps.list.count : 0);
-    steps_free(&steps);
-    return ok;
-}
-
-/*
- * Ranks that keep in step all take the same time, and the slowest is the one that waits least for
- * the others. Among lanes with like steps and no collectives, it is the one that works most.
- */
-static bool is_slower(const struct lane_summary *a, const struct lane_summary *b)
-{
-    if ((a->step_count > 0) != (b->step_count > 0))
-        return a->step_count > 0;
-    if (fabs(a->wall_ns - b->wall_ns) > 0.05 * fmin(a->wall_ns, b->wall_ns) ||
-        a->collective_ns + b->collective_ns > 0)
-        return a->wall_ns - a->collective_ns > b->wall_ns - b->collective_ns;
-    return a->gpu_ns > b->gpu_ns;
-}
-
-static bool choose_slowest_lane(struct accountant *accountant, const lane_list *lanes,
-                                struct error *err)
-{
-    struct digest *digest = accountant->digest;
-    digest->lane_count = lanes->count;
-    digest->lanes = arena_new(&digest->arena, lanes->count, sizeof *digest->lanes, err);
-    if (!digest->lanes)
-        return false;
-    for (size_t i = 0; lanes->count > 1 && i < lanes->count; i++) {
-        if (!summarise_lane(&digest->lanes[i], accountant, &lanes->items[i], err))
+    digest->types = arena_new(&digest->arena, digest->steps.type_count, sizeof *digest->types, err);
+    for (size_t i = 0; digest->types && i < digest->steps.type_count; i++) {
+        struct step_type *type = &digest->types[digest->type_count++];
+        type->input_bytes = digest->steps.input_bytes[i];
+        type->means = arena_new(&digest->arena, profile_measure_count(&digest->profile),
+                                sizeof *type->means, err);
+        if (!type->means)
             return false;
-        if (is_slower(&digest->lanes[i], &digest->lanes[digest->slowest_lane]))
-            digest->slowest_lane = i;
+        type->count = batches_type_means(batches, i, type->means);
     }
-    size_t wanted = accountant->options->wanted_lane;
-    digest->lane_was_chosen = wanted > 0 && wanted <= lanes->count;
-    if (digest->lane_was_chosen)
-        digest->slowest_lane = wanted - 1;
-    return true;
+    return digest->types != NULL;
 }
 
-static bool profile_steady_state(struct accountant *accountant, const struct lane *lane,
-                                 struct error *err)
+static bool profile_stretch(struct accountant *accountant, size_t typical, struct error *err)
 {
     struct digest *digest = accountant->digest;
+    const struct lane *lane = accountant->lane;
+    const step_list *steps = &digest->steps.list;
     struct batches batches;
     struct blame blame = {0};
-    struct sweep_output output = {&batches, &blame, &digest->typical_idle,
-                                  digest->kinds[digest->main_kind].typical};
-    bool ok = batches_init(&batches, digest->steps.list.items, digest->steps.list.count,
-                           digest->tables.item_count, err) &&
-              sweep_lane(lane, &accountant->host, &output, err);
-    struct profile parts[MOST_STEP_KINDS];
-    double weights[MOST_STEP_KINDS];
-    for (size_t kind = 0; ok && kind < digest->kind_count; kind++) {
-        ok = batches_profile(&batches, kind, &parts[kind], &digest->arena, err);
-        digest->kinds[kind].profile = parts[kind];
-        weights[kind] = (double)digest->kinds[kind].count / (double)digest->steady_count;
-    }
-    for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
-        digest->places[charge] = blame_top(&blame, charge);
+    idle_spans spans = {0};
+    struct sweep_output output = {.batches = &batches,
+                                  .blame = &blame,
+                                  .spans = &spans,
+                                  .span_step = typical,
+                                  .idle = array_new(steps->count, sizeof *output.idle, err)};
+    bool ok = batches_init(&batches, steps->items, steps->count, digest->tables.item_count, err) &&
+              output.idle && sweep_lane(lane, &accountant->host, &output, err) &&
+              batches_profile(&batches, digest->work, &digest->profile, &digest->arena, err) &&
+              list_types(digest, &batches, err) && describe_pace(digest, lane, output.idle, err) &&
+              describe_steady_work(digest, lane, err) &&
+              describe_stalls(digest, lane, output.idle, err) &&
+              account_typical_step(
+                  digest, lane->run, typical, lane->by_launch + steps->items[typical].first,
+                  steps->items[typical].last - steps->items[typical].first, &spans, err);
+    for (int cost = 0; cost < RECOVERABLE_COUNT; cost++)
+        digest->places[cost] = blame_top(&blame, cost);
     batches_free(&batches);
     blame_free(&blame);
-    return ok &&
-           profile_blend(&digest->profile, parts, weights, digest->kind_count, &digest->arena, err);
+    ARRAY_FREE(&spans);
+    free(output.idle);
+    return ok;
 }
 
-static bool profile_tail(struct accountant *accountant, const struct lane *lane, struct error *err)
+static bool profile_tail(struct accountant *accountant, struct error *err)
 {
     struct digest *digest = accountant->digest;
-    ARRAY(struct step) slowest = {0};
+    step_list slowest = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < digest->steps.list.count; i++) {
+    for (size_t i = 0; ok && i < steps_count(&digest->steps); i++) {
         struct step step = digest->steps.list.items[i];
-        step.kind = 0;
-        if (step.state == STEP_STEADY && step.end - step.start >= digest->step_time.p99)
+        step.type = 0;
+        if (step.state == STEP_STEADY && step_ns(&step) >= digest->step_time.p99)
             ok = ARRAY_PUSH(&slowest, err, step);
     }
-    ok = ok && profile_steps(&digest->tail, accountant, lane, slowest.items, slowest.count, err);
+    ok = ok && profile_steps(&digest->tail, accountant, slowest.items, slowest.count, err);
     ARRAY_FREE(&slowest);
     return ok;
 }
@@ -176,66 +98,84 @@ static int64_t first_event_of(const struct lane *lane)
 }
 
 /* Without steps, start-up is what comes before the first GPU work. */
-static bool profile_startup(struct accountant *accountant, const struct lane *lane,
-                            struct error *err)
+static bool profile_startup(struct accountant *accountant, bool is_recorded, struct error *err)
 {
+    const struct lane *lane = accountant->lane;
     const struct run *run = lane->run;
     struct startup *startup = &accountant->digest->startup;
     const struct step *steady = accountant->digest->steps.list.items;
     while (steady->state != STEP_STEADY)
         steady++;
     struct step all = {.start = first_event_of(lane), .end = steady->start, .last = steady->first};
-    if (all.end < all.start)
-        return true;
-    startup->is_known = true;
-    startup->ns = (double)(all.end - all.start);
-    int64_t born = run->processes.items[lane->process].start;
-    if (born != UNKNOWN && born <= all.start)
-        startup->before_cuda_ns = (double)all.start - (double)born;
+    startup->is_known = is_recorded && all.start <= all.end;
+    all.start = all.start < all.end ? all.start : all.end;
+    if (startup->is_known) {
+        startup->ns = (double)step_ns(&all);
+        int64_t born = run->processes.items[lane->process].start;
+        if (born != UNKNOWN && born <= all.start)
+            startup->before_cuda_ns = (double)all.start - (double)born;
+    }
     for (size_t i = 0; i < run->pauses.count && run->pauses.items[i].start < all.end; i++)
         if (run->pauses.items[i].kind == PAUSE_JIT && run->pauses.items[i].process == lane->process)
             startup->jit_ns += (double)(run->pauses.items[i].end - run->pauses.items[i].start);
-    return profile_steps(&startup->profile, accountant, lane, &all, 1, err);
+    return profile_steps(&startup->profile, accountant, &all, 1, err);
 }
 
-static bool account_lane(struct accountant *accountant, const struct lane *lane, bool has_startup,
-                         struct error *err)
+static bool list_lanes(struct digest *digest, const struct run_plan *plan, struct error *err)
 {
-    struct digest *digest = accountant->digest;
-    const struct plan_options *options = accountant->options;
-    if (!cut_lane(&digest->steps, &digest->has_steps, lane, options, err))
+    digest->lane_count = plan->lanes.count;
+    digest->slowest_lane = (size_t)(plan->lane - plan->lanes.items);
+    digest->lanes = arena_new(&digest->arena, digest->lane_count, sizeof *digest->lanes, err);
+    if (!digest->lanes)
         return false;
-    if (options->step_name && !options->whole_run && !digest->has_steps)
-        return FAIL(
-            err, "no range named '%s' launches GPU work; 'cudelta report --all' lists its ranges",
-            options->step_name);
-    if (!describe_step_times(digest, lane, err) || !profile_steady_state(accountant, lane, err) ||
-        !describe_steady_work(digest, lane, err))
-        return false;
-    const struct step_kind *kind = &digest->kinds[digest->main_kind];
-    if (!account_typical_step(digest, lane->run, kind->typical, kind->typical_ops,
-                              kind->typical_op_count, &digest->typical_idle, err))
-        return false;
-    digest->pace = pace_of(digest, lane);
-    digest->lanes[digest->slowest_lane] =
-        summary_of(lane, &digest->profile, digest->has_steps ? digest->steps.list.count : 0);
-    return (!options->wants_tail || profile_tail(accountant, lane, err)) &&
-           (!has_startup || profile_startup(accountant, lane, err));
+    for (size_t i = 0; i < digest->lane_count; i++)
+        digest->lanes[i] = plan->lanes.items[i].summary;
+    return true;
 }
 
-bool account_timeline(struct digest *digest, const struct selection *selection,
-                      const struct plan_options *options, struct error *err)
+/* The compared lane's figures are those of its planned stretch. */
+static void summarise_own_lane(struct digest *digest, const struct run_plan *plan)
 {
-    struct accountant accountant = {digest, options, {0}};
-    lane_list lanes = {0};
-    bool has_startup = (digest->run->holds & HOLDS_STARTUP) && (digest->run->holds & HOLDS_CALLS) &&
-                       selection->is_everything;
-    bool ok = lanes_find(&lanes, selection, &digest->tables, err) &&
-              host_view_make(&accountant.host, digest->run, err) &&
-              choose_slowest_lane(&accountant, &lanes, err) &&
-              account_lane(&accountant, &lanes.items[digest->slowest_lane], has_startup, err);
+    struct lane_summary *own = &digest->lanes[digest->slowest_lane];
+    own->step_count = plan->is_cut ? steps_count(&plan->steps) : 0;
+    own->wall_ns = digest->profile.means[MEASURE_WALL];
+    own->gpu_ns = digest->profile.means[MEASURE_BUSY];
+    own->collective_ns = 0;
+    for (size_t i = 0; i < digest->tables.item_count; i++)
+        if (digest->tables.items[i].identity.role == ROLE_COLLECTIVE)
+            own->collective_ns += digest->profile.means[measure_of_time(i)];
+}
+
+static bool copy_steps(struct steps *copy, const struct steps *steps, struct error *err)
+{
+    *copy = *steps;
+    copy->list = (step_list){0};
+    if (!ARRAY_RESERVE(&copy->list, steps->list.count, err))
+        return false;
+    copy->list.count = steps->list.count;
+    memcpy(copy->list.items, steps->list.items, steps->list.count * sizeof(struct step));
+    return true;
+}
+
+bool account_timeline(struct digest *digest, const struct run_plan *plan, bool wants_tail,
+                      struct error *err)
+{
+    const struct lane *lane = plan->lane;
+    struct accountant accountant = {digest, lane, {0}};
+    unsigned startup_needs = HOLDS_STARTUP | HOLDS_CALLS;
+    bool has_startup =
+        (lane->run->holds & startup_needs) == startup_needs && plan->selection->is_everything;
+    size_t typical = 0;
+    bool ok = copy_steps(&digest->steps, &plan->steps, err) && list_lanes(digest, plan, err) &&
+              host_view_make(&accountant.host, lane->run, err) &&
+              describe_step_times(digest, &typical, err) &&
+              describe_step_contents(digest, lane, typical, err) &&
+              describe_loops(digest, lane, err) && profile_stretch(&accountant, typical, err) &&
+              (!wants_tail || profile_tail(&accountant, err)) &&
+              profile_startup(&accountant, has_startup, err);
+    if (ok)
+        summarise_own_lane(digest, plan);
     digest->launch_call_ns = known_or_nan(accountant.host.launch_ns);
     host_view_free(&accountant.host);
-    lanes_free(&lanes);
     return ok;
 }

@@ -72,6 +72,17 @@ static bool add_phase(struct comparison *comparison, enum query_phase phase, str
                a, b, err);
 }
 
+/* The other causes are those of a common mix of steps. */
+static bool add_mix(struct comparison *comparison, struct error *err)
+{
+    double a = (double)comparison->mix_ns[SIDE_A], b = (double)comparison->mix_ns[SIDE_B];
+    return add(comparison,
+               (struct cause){.subject = CAUSE_MIX,
+                              .kind = term_name(TERM_MIX),
+                              .changed = is_sizeable(comparison, a, b)},
+               a, b, err);
+}
+
 /* What rounding leaves over goes to the largest cause; anything more gets a row of its own. */
 static bool add_rest(struct comparison *comparison, struct error *err)
 {
@@ -99,6 +110,10 @@ static bool add_rest(struct comparison *comparison, struct error *err)
                           .subject = compares_idle_time(comparison) ? CAUSE_IDLE : CAUSE_REST,
                           .owner = OWNER_UNKNOWN,
                           .changed = is_sizeable(comparison, rest[SIDE_A], rest[SIDE_B])};
+    if (comparison->metric == METRIC_ACTIVE) {
+        cause.subject = CAUSE_SHORT_GAPS;
+        cause.kind = owner_name(OWNER_LAUNCH);
+    }
     return add(comparison, cause, rest[SIDE_A], rest[SIDE_B], err);
 }
 
@@ -137,11 +152,11 @@ bool list_causes(struct comparison *comparison, struct error *err)
     if (ok && both_are(comparison, SOURCE_TIMELINE))
         ok = add_measure(comparison, (struct cause){.subject = CAUSE_OVERLAP, .kind = "overlap"},
                          MEASURE_OVERLAP, err);
-    if (ok && compares_idle_time(comparison))
+    if (ok && compares_idle_time(comparison) && comparison->metric != METRIC_ACTIVE)
         ok = add_idle_time(comparison, err);
     if (ok && both_are(comparison, SOURCE_BENCHMARK) && comparison->metric == METRIC_WALL)
         ok = add_phase(comparison, QUERY_H2D, err) && add_phase(comparison, QUERY_D2H, err);
-    ok = ok && add_rest(comparison, err);
+    ok = ok && add_mix(comparison, err) && add_rest(comparison, err);
     array_sort(comparison->causes.items, comparison->causes.count, sizeof *comparison->causes.items,
                delta >= 0 ? compare_rising : compare_falling);
     return ok;

@@ -1,25 +1,43 @@
 /* The stages of a comparison, in order. Each has its folder. */
 #include <math.h>
 
-#include "analyzer/compare/alignment/alignment.h"
 #include "analyzer/compare/causes.h"
 #include "analyzer/compare/measuring/measuring.h"
+#include "analyzer/compare/mix.h"
 #include "analyzer/compare/pairs/pairs.h"
 #include "analyzer/compare/verdict/verdict.h"
 #include "analyzer/unknown.h"
 #include "common/text.h"
 
-static bool pair_up(struct comparison *comparison, const struct run_set *runs,
-                    const struct comparison_options *options, struct error *err)
+static bool take_sides(struct comparison *comparison, const struct digest_set *digests,
+                       struct error *err)
 {
-    struct plan_options digest = options->digest;
-    digest.wants_tail = options->metric == METRIC_P99;
+    struct side *sides = comparison->sides;
+    struct arena *arena = &comparison->arena;
+    comparison->by_step = true;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < digests[side].count; i++) {
+            const struct digest *digest = digests[side].items[i];
+            comparison->by_step &= digest->has_steps || digest->source == SOURCE_NONE;
+            comparison->basis =
+                digest->basis > comparison->basis ? digest->basis : comparison->basis;
+        }
+        if (!side_init(&sides[side], &digests[side], arena, err))
+            return false;
+        if (sides[side].source == SOURCE_TIMELINE &&
+            !side_profile(&sides[side], PART_STARTUP, &sides[side].startup, arena, err))
+            return false;
+    }
+    return balance_mix(comparison, err) &&
+           side_profile(&sides[SIDE_A], PART_STEADY, &sides[SIDE_A].steady, arena, err) &&
+           side_profile(&sides[SIDE_B], PART_STEADY, &sides[SIDE_B].steady, arena, err);
+}
+
+static bool pair_up(struct comparison *comparison, enum metric metric, struct error *err)
+{
     struct groups groups = {0};
-    bool ok = side_analyse(&comparison->sides[SIDE_A], &runs[SIDE_A], &digest, err) &&
-              side_analyse(&comparison->sides[SIDE_B], &runs[SIDE_B], &digest, err) &&
-              align_sides(comparison, &groups, err) &&
-              choose_metric(comparison, options->metric, err) &&
-              list_pairs(comparison, &groups, err);
+    bool ok = groups_match(&groups, comparison->sides, err) &&
+              choose_metric(comparison, metric, err) && list_pairs(comparison, &groups, err);
     groups_free(&groups);
     return ok;
 }
@@ -28,15 +46,21 @@ static bool explain(struct comparison *comparison, struct error *err)
 {
     if (!measure_headline(comparison, err) || !test_pairs(comparison, err))
         return false;
+    split_change(comparison);
     judge(comparison);
     return list_causes(comparison, err);
 }
 
-struct comparison *comparison_new(const struct run_set runs[SIDE_COUNT],
+struct comparison *comparison_new(const struct digest_set digests[SIDE_COUNT],
                                   const struct comparison_options *options, struct error *err)
 {
     struct comparison *comparison = array_new(1, sizeof *comparison, err);
-    if (comparison && pair_up(comparison, runs, options, err) && explain(comparison, err))
+    if (!comparison)
+        return NULL;
+    comparison->parameters = options->parameters;
+    comparison->ignores_mix = options->ignores_mix;
+    if (take_sides(comparison, digests, err) && pair_up(comparison, options->metric, err) &&
+        explain(comparison, err))
         return comparison;
     comparison_free(comparison);
     return NULL;
@@ -57,6 +81,12 @@ void comparison_free(struct comparison *comparison)
 double comparison_delta_ns(const struct comparison *comparison)
 {
     return known_or_nan(comparison->ns[SIDE_B]) - known_or_nan(comparison->ns[SIDE_A]);
+}
+
+double comparison_judged_ns(const struct comparison *comparison)
+{
+    return comparison_delta_ns(comparison) - (double)comparison->terms[TERM_MIX] -
+           (double)comparison->terms[TERM_WAITING];
 }
 
 double comparison_base_ns(const struct comparison *comparison)
@@ -90,7 +120,7 @@ const struct member *pair_latest_lead(const struct comparison *comparison, const
 
 const char *comparison_fact(const struct comparison *comparison, int side, const char *key)
 {
-    return info_fact(&comparison->sides[side].first->info, key);
+    return info_fact(&comparison->sides[side].typical->info, key);
 }
 
 bool fact_differs(const struct comparison *comparison, const char *key)
@@ -107,8 +137,14 @@ bool both_are(const struct comparison *comparison, enum source source)
 
 const char *metric_name(enum metric metric)
 {
-    static const char *const names[] = {"auto", "wall", "gpu", "p99", "startup"};
+    static const char *const names[] = {"auto", "wall", "gpu", "p99", "startup", "active"};
     return names[metric];
+}
+
+const char *term_name(enum term term)
+{
+    static const char *const names[] = {"price", "amount", "mix", "waiting"};
+    return names[term];
 }
 
 const char *match_name(enum match match)
@@ -128,6 +164,6 @@ const char *doubt_name(enum doubt doubt)
 {
     static const char *const names[] = {NULL,      "no-timings", "no-gpu-work", "unlike-steps",
                                         "noise",   "one-run",    "tracing",     "input",
-                                        "partial", "aside"};
+                                        "partial", "aside",      "mix",         "waiting"};
     return names[doubt];
 }

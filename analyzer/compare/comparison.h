@@ -10,12 +10,23 @@ enum metric {
     METRIC_GPU,
     METRIC_P99,
     METRIC_STARTUP,
+    METRIC_ACTIVE, /* wall time less the long idle stretches */
     METRIC_COUNT,
 };
 
 struct comparison_options {
-    struct plan_options digest;
     enum metric metric;
+    bool ignores_mix; /* the requests are known to differ */
+    const struct parameters *parameters;
+};
+
+/* The parts of the headline's change. */
+enum term {
+    TERM_PRICE,   /* the same work takes another time, on the GPU or the host */
+    TERM_AMOUNT,  /* more or fewer calls for the same work, or work on one side only */
+    TERM_MIX,     /* more of some types of step, and fewer of others */
+    TERM_WAITING, /* long idle stretches that follow a clock or come at random, on both sides */
+    TERM_COUNT,
 };
 
 /* From sure to less sure. */
@@ -74,7 +85,9 @@ enum cause_subject {
     CAUSE_OVERLAP,
     CAUSE_UPLOADS, /* of a benchmark's query */
     CAUSE_DOWNLOADS,
-    CAUSE_REST, /* GPU time that the source does not itemise */
+    CAUSE_MIX,
+    CAUSE_SHORT_GAPS, /* all the idle time that is not waiting */
+    CAUSE_REST,       /* GPU time that the source does not itemise */
 };
 
 struct cause {
@@ -106,6 +119,8 @@ enum doubt {
     DOUBT_INPUT,    /* the requests differ, and so may the kernels that follow their size */
     DOUBT_PARTIAL,  /* the change is in rows that the other side's table may have lost */
     DOUBT_EXCLUDED, /* the headline is the same, but much changed beside it */
+    DOUBT_MIX,
+    DOUBT_WAITING,
 };
 
 /* A large change that is no part of the headline. */
@@ -115,7 +130,8 @@ struct excluded {
         EXCLUDED_RARE_KERNEL,
         EXCLUDED_TRANSFERS,
         EXCLUDED_ENQUEUE,
-        EXCLUDED_WAITING
+        EXCLUDED_WAITING,
+        EXCLUDED_STARTUP, /* kernels that both sides run there */
     } kind;
     double delta_ns;         /* a step */
     const struct pair *pair; /* of the kernel */
@@ -123,18 +139,24 @@ struct excluded {
 
 struct comparison {
     struct side sides[SIDE_COUNT];
+    const struct parameters *parameters;
+    enum work_basis basis;
+    bool inputs_differ; /* they vary in size, and no size is common to all runs */
+    bool ignores_mix;
     enum metric metric;
     bool metric_was_asked;
     bool by_step;
     bool is_paced;
 
-    int64_t ns[SIDE_COUNT]; /* the headline; UNKNOWN where a side has no timings */
-    struct interval interval;
-    double allowance_ns; /* how much of the difference may not be the program's doing */
+    int64_t ns[SIDE_COUNT];     /* the headline; UNKNOWN where a side has no timings */
+    int64_t mix_ns[SIDE_COUNT]; /* the part of that which a common mix of steps would not have */
+    int64_t terms[TERM_COUNT];  /* they add up to the headline's difference exactly */
+    struct interval interval;   /* of price and amount together */
+    double allowance_ns;        /* how much of those may not be the program's doing */
     enum verdict verdict;
     enum doubt doubt;
     struct excluded excluded;
-    const struct run_info *stray_run; /* a repeat unlike the first of its side; or NULL */
+    const struct run_info *stray_run; /* a repeat unlike the typical one of its side; or NULL */
     bool programs_differ;
     bool work_vanished; /* most of A's kernels are missing from B, which is not known to be faster
                            for it */
@@ -144,8 +166,8 @@ struct comparison {
     struct arena arena;
 };
 
-/* `runs` holds A's runs and B's, at least one each. They must outlive the comparison. */
-MUST_CHECK struct comparison *comparison_new(const struct run_set runs[SIDE_COUNT],
+/* `digests` holds A's and B's, at least one each. They must outlive the comparison. */
+MUST_CHECK struct comparison *comparison_new(const struct digest_set digests[SIDE_COUNT],
                                              const struct comparison_options *options,
                                              struct error *err);
 void comparison_free(struct comparison *comparison);
@@ -162,6 +184,8 @@ enum gate comparison_gate(const struct comparison *comparison, double limit);
 /* B's headline less A's, and the smaller of the two, of which limits are shares; or NAN. */
 double comparison_delta_ns(const struct comparison *comparison);
 double comparison_base_ns(const struct comparison *comparison);
+/* Price and amount together: the change that the verdict is about. */
+double comparison_judged_ns(const struct comparison *comparison);
 /* The confidence of the intervals: 0.99 from steps, 0.95 from runs. */
 double comparison_confidence(const struct comparison *comparison);
 bool comparison_has_repeats(const struct comparison *comparison);
@@ -174,7 +198,7 @@ const struct member *pair_lead(const struct comparison *comparison, const struct
 /* Its costliest on B, or on A where B has none. */
 const struct member *pair_latest_lead(const struct comparison *comparison, const struct pair *pair);
 
-/* A fact of a side's first run; or NULL. */
+/* A fact of a side's typical run; or NULL. */
 const char *comparison_fact(const struct comparison *comparison, int side, const char *key);
 /* False where either side lacks it. */
 bool fact_differs(const struct comparison *comparison, const char *key);
@@ -184,13 +208,8 @@ static inline double pair_delta_ns(const struct pair *pair)
     return pair->of[SIDE_B].ns - pair->of[SIDE_A].ns;
 }
 
-/* Kernels, graphs and layers, as against transfers. */
-static inline bool kind_computes(enum work_kind kind)
-{
-    return kind == WORK_KERNEL || kind == WORK_GRAPH || kind == WORK_LAYER;
-}
-
 const char *metric_name(enum metric metric);
+const char *term_name(enum term term);
 const char *match_name(enum match match);
 const char *verdict_name(enum verdict verdict);
 /* NULL for none. */

@@ -12,36 +12,23 @@ static enum source poorer_of(enum source a, enum source b)
     return richness[a] < richness[b] ? a : b;
 }
 
-bool side_reanalyse(struct side *side, struct repeat *repeat, struct error *err)
+/* Ties go by name, so that the order in which the runs were given changes nothing. */
+static bool is_faster(const struct digest *a, const struct digest *b)
 {
-    struct digest *digest = digest_new(repeat->digest->run, &repeat->options, err);
-    if (!digest)
-        return false;
-    digest_free(repeat->digest);
-    repeat->digest = digest;
-    side->first = side->repeats[0].digest;
-    side->source = poorer_of(side->source, digest->source);
-    return true;
+    return digest_step_ns(a) != digest_step_ns(b) ? digest_step_ns(a) < digest_step_ns(b)
+                                                  : strcmp(a->info.name, b->info.name) < 0;
 }
 
-bool side_analyse(struct side *side, const struct run_set *runs, const struct plan_options *options,
-                  struct error *err)
+static size_t median_run(const struct digest_set *digests)
 {
-    *side = (struct side){.holds = ~0U, .source = SOURCE_TIMELINE};
-    side->repeats = array_new(runs->count, sizeof *side->repeats, err);
-    if (!side->repeats)
-        return false;
-    for (size_t i = 0; i < runs->count; i++) {
-        struct digest *digest = digest_new(runs->items[i], options, err);
-        if (!digest)
-            return false;
-        side->repeats[side->repeat_count++] =
-            (struct repeat){.options = *options, .digest = digest};
-        side->holds &= digest->info.holds;
-        side->source = poorer_of(side->source, digest->source);
+    for (size_t i = 0; i < digests->count; i++) {
+        size_t faster = 0;
+        for (size_t other = 0; other < digests->count; other++)
+            faster += is_faster(digests->items[other], digests->items[i]);
+        if (faster == (digests->count - 1) / 2)
+            return i;
     }
-    side->first = side->repeats[0].digest;
-    return true;
+    return 0;
 }
 
 static bool add_members(struct side *side, struct repeat *repeat, struct interner *names,
@@ -56,8 +43,8 @@ static bool add_members(struct side *side, struct repeat *repeat, struct interne
         bool is_new = name >= member_of_name->count;
         if (is_new && !ARRAY_PUSH(member_of_name, err, (uint32_t)side->members.count))
             return false;
-        /* The first run's rows stay apart even where their cut names collide. */
-        if (!is_new && digest != side->first) {
+        /* The typical run's rows stay apart even where their cut names collide. */
+        if (!is_new && digest != side->typical) {
             repeat->member_of_item[i] = member_of_name->items[name];
             continue;
         }
@@ -68,14 +55,24 @@ static bool add_members(struct side *side, struct repeat *repeat, struct interne
     return true;
 }
 
-bool side_list_members(struct side *side, struct arena *arena, struct error *err)
+bool side_init(struct side *side, const struct digest_set *digests, struct arena *arena,
+               struct error *err)
 {
+    size_t typical = median_run(digests);
+    *side = (struct side){.repeats = array_new(digests->count, sizeof *side->repeats, err),
+                          .repeat_count = digests->count,
+                          .typical = digests->items[typical],
+                          .holds = ~0U,
+                          .source = SOURCE_TIMELINE};
     struct interner names = {0};
     position_list member_of_name = {0};
-    side->members.count = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < side->repeat_count; i++) {
-        struct repeat *repeat = &side->repeats[i];
+    bool ok = side->repeats != NULL;
+    for (size_t i = 0; ok && i < digests->count; i++) {
+        size_t at = (typical + i) % digests->count;
+        struct repeat *repeat = &side->repeats[at];
+        repeat->digest = digests->items[at];
+        side->holds &= repeat->digest->info.holds;
+        side->source = poorer_of(side->source, repeat->digest->source);
         repeat->member_of_item =
             arena_new(arena, repeat->digest->tables.item_count, sizeof(uint32_t), err);
         ok = repeat->member_of_item && add_members(side, repeat, &names, &member_of_name, err);
@@ -85,21 +82,6 @@ bool side_list_members(struct side *side, struct arena *arena, struct error *err
     return ok;
 }
 
-static bool blend_kinds(const struct repeat *repeat, struct profile *profile, struct arena *arena,
-                        struct error *err)
-{
-    const struct digest *digest = repeat->digest;
-    struct profile parts[MOST_STEP_KINDS];
-    double total = 0;
-    for (size_t kind = 0; kind < digest->kind_count; kind++) {
-        parts[kind] = digest->kinds[kind].profile;
-        total += repeat->mix.weights[kind];
-    }
-    *profile = digest->profile;
-    return total == 0 ||
-           profile_blend(profile, parts, repeat->mix.weights, digest->kind_count, arena, err);
-}
-
 static bool scale_tail(const struct digest *digest, struct profile *profile, struct arena *arena,
                        struct error *err)
 {
@@ -107,17 +89,15 @@ static bool scale_tail(const struct digest *digest, struct profile *profile, str
     const struct profile *whole = is_timeline ? &digest->tail : &digest->profile;
     double scale = known_or_nan(digest->step_time.p99) /
                    fmax(whole->means[is_timeline ? MEASURE_WALL : MEASURE_BUSY], 1);
-    return profile_blend(profile, whole, &scale, 1, arena, err);
+    return profile_scale(profile, whole, scale, arena, err);
 }
 
 static bool profile_of_repeat(const struct repeat *repeat, enum profile_part part,
                               struct profile *profile, struct arena *arena, struct error *err)
 {
-    if (part == PART_STEADY)
-        return blend_kinds(repeat, profile, arena, err);
     if (part == PART_TAIL)
         return scale_tail(repeat->digest, profile, arena, err);
-    *profile = repeat->digest->startup.profile;
+    *profile = part == PART_STEADY ? repeat->balanced : repeat->digest->startup.profile;
     return true;
 }
 
@@ -155,10 +135,16 @@ bool side_profile(const struct side *side, enum profile_part part, struct profil
     return true;
 }
 
+double side_mean_as_run(const struct side *side, size_t measure)
+{
+    double sum = 0;
+    for (size_t i = 0; i < side->repeat_count; i++)
+        sum += side->repeats[i].digest->profile.means[measure];
+    return sum / (double)side->repeat_count;
+}
+
 void side_free(struct side *side)
 {
-    for (size_t i = 0; i < side->repeat_count; i++)
-        digest_free(side->repeats[i].digest);
     free(side->repeats);
     ARRAY_FREE(&side->members);
 }

@@ -12,28 +12,24 @@ struct member {
     const struct digest *digest; /* the first that has it */
 };
 
-/* How much each kind of step counts in a run's mean step. All zeroes takes them as they came. */
-struct mix {
-    double weights[MOST_STEP_KINDS];
-};
-
 struct repeat {
-    struct plan_options options;
-    struct digest *digest;
+    const struct digest *digest;
     uint32_t *member_of_item;
-    struct mix mix;
+    struct profile balanced; /* the digest's, with the mix of steps that all runs have in common */
+    double lone_idle_ns;     /* the part of that which is idle time in steps that come once */
 };
 
 struct side {
     struct repeat *repeats;
     size_t repeat_count;
-    const struct digest *first;   /* speaks for the side where only one run can */
-    ARRAY(struct member) members; /* the first run's items come first, in their order */
+    /* The run of median speed. It gives the details that cannot be pooled, never a figure. */
+    const struct digest *typical;
+    ARRAY(struct member) members; /* the typical run's items come first, in their order */
     unsigned holds;               /* what all of its runs hold */
     enum source source;           /* likewise, the poorest */
-    struct profile steady;        /* over the members */
-    struct profile profile;       /* the part that the metric compares */
-    double unpaired_share;        /* of its time, in kinds of step that the other side lacks */
+    struct profile steady;        /* balanced, over the members */
+    struct profile startup;
+    struct profile profile; /* the part that the metric compares */
 };
 
 enum profile_part {
@@ -42,14 +38,13 @@ enum profile_part {
     PART_STARTUP,
 };
 
-MUST_CHECK bool side_analyse(struct side *side, const struct run_set *runs,
-                             const struct plan_options *options, struct error *err);
-/* Analyses one run anew, after a change to its options. The members must then be listed again. */
-MUST_CHECK bool side_reanalyse(struct side *side, struct repeat *repeat, struct error *err);
-MUST_CHECK bool side_list_members(struct side *side, struct arena *arena, struct error *err);
+MUST_CHECK bool side_init(struct side *side, const struct digest_set *digests, struct arena *arena,
+                          struct error *err);
 /* With several runs, each run's mean is one sample. */
 MUST_CHECK bool side_profile(const struct side *side, enum profile_part part,
                              struct profile *profile, struct arena *arena, struct error *err);
+/* The mean of a measure over its runs, as they ran. */
+double side_mean_as_run(const struct side *side, size_t measure);
 void side_free(struct side *side);
 
 bool side_lacks_gpu_work(const struct side *side);

@@ -5,52 +5,46 @@
 #include "analyzer/account/idle.h"
 #include "analyzer/digest/run_info.h"
 #include "analyzer/digest/typical_step.h"
-#include "analyzer/steps/steps.h"
-
-struct plan_options {
-    struct selection_options selection;
-    const char *step_name; /* or NULL */
-    /* A diff sets these, to have both sides cut alike. */
-    size_t wanted_steps;
-    size_t wanted_lane; /* its index plus one; 0 for the slowest */
-    bool from_totals;   /* take a timeline as if it were a summary */
-    bool whole_run;
-    bool wants_tail;
-};
-
-static inline struct plan_options plan_defaults(void)
-{
-    return (struct plan_options){.selection = {.from = UNKNOWN, .to = UNKNOWN}};
-}
-
-enum source {
-    SOURCE_NONE, /* no GPU timings: only samples, facts or API calls, or no work at all */
-    SOURCE_TIMELINE,
-    SOURCE_SUMMARY,
-    SOURCE_BENCHMARK, /* trtexec's queries or layers */
-};
+#include "analyzer/plan/options.h"
+#include "analyzer/plan/steps.h"
 
 enum pace {
+    PACE_BUSY, /* it hardly ever waits */
     PACE_OWN,
     PACE_CLOCK, /* a camera or a timer */
     PACE_REQUESTS,
 };
 
-/* Times are means for a step; for the whole run where the lane has no steps. */
-struct lane_summary {
-    uint32_t process, device;
-    size_t step_count;
-    double wall_ns, gpu_ns, collective_ns;
-    uint64_t signature; /* equal for lanes of a run that launch the same kernels */
+/* Steady steps that launch the same kernels, on as much input. */
+struct step_type {
+    size_t count;
+    double input_bytes;
+    double *means; /* of each measure, for one such step */
 };
 
-struct step_kind {
+/* The requests of a thread that runs a loop of its own. */
+struct thread_loop {
+    uint32_t thread;       /* as in its steps */
+    uint32_t number;       /* the thread's ID */
+    const char *label;     /* of its costliest kernel */
+    double launches;       /* a request */
+    struct timing latency; /* from a request's first launch to the end of its GPU work */
+};
+
+/* Steady steps that take several times as long as is usual for their type. */
+struct stalls {
     size_t count;
-    struct profile profile;
-    /* A steady step of median length. */
-    size_t typical;
-    const uint32_t *typical_ops; /* in launch order */
-    size_t typical_op_count;
+    double excess_ns, idle_ns; /* in all: beyond the usual, and the part of that the GPU idled */
+    double longest_ns;
+    size_t first_step, longest_step; /* counted from 1 */
+    double first_at_ns;              /* after the run's first event */
+    struct place place;              /* of the launch that ended the longest one's longest gap */
+};
+
+/* What a step is, by its median. */
+struct step_contents {
+    double launches, waits;
+    const char *function; /* the innermost of the user's own that holds its launches; or NULL */
 };
 
 struct startup {
@@ -58,7 +52,7 @@ struct startup {
     double ns;             /* from the first CUDA call to the steady state; NAN for a summary */
     double before_cuda_ns; /* from the start of the process to that call; or NAN */
     double jit_ns;
-    struct profile profile; /* of `ns`, as one step */
+    struct profile profile; /* of `ns`, as one step; a timeline has it even if not known */
 };
 
 /* The copies of a steady step whose time goes to one recoverable cost. */
@@ -68,7 +62,6 @@ struct copy_tally {
 };
 
 struct digest {
-    const struct run *run;
     struct run_info info;
     enum source source;
     struct tables tables;
@@ -77,6 +70,8 @@ struct digest {
      */
     bool has_steps;
     int64_t step_count, warmup_count, steady_count;
+    double work;             /* in the steady steps: every mean is a total divided by this */
+    enum work_basis basis;   /* on which that is equal work to the other runs' of its plan */
     struct timing step_time; /* of the steady steps; for a benchmark, their GPU time */
     int64_t step_vigintiles[VIGINTILE_COUNT]; /* of a timeline's */
     double p99_error_ns;                      /* the standard error of step_time.p99; or NAN */
@@ -92,9 +87,15 @@ struct digest {
     size_t lane_count, slowest_lane;
     bool lane_was_chosen; /* by a diff, in place of the slowest */
     struct steps steps;
-    struct step_kind kinds[MOST_STEP_KINDS];
-    size_t kind_count, main_kind;
-    idle_spans typical_idle; /* in the main kind's typical step */
+    struct step_contents contents;
+    struct step_type *types;
+    size_t type_count, main_type; /* the latter has the most time */
+    /* None unless there are several. Thread IDs change between runs, so they go by launches. */
+    struct thread_loop *loops;
+    size_t loop_count;
+    struct stalls stalls;
+    size_t beyond_count; /* steps after the compared stretch, and their mean */
+    double beyond_ns;
     struct typical_step typical;
     struct blamed_places places[RECOVERABLE_COUNT];
     struct copy_tally copies[RECOVERABLE_COUNT];
@@ -104,15 +105,25 @@ struct digest {
     struct arena arena;
 };
 
-/* The run must outlive the analysis. */
-MUST_CHECK struct digest *digest_new(const struct run *run, const struct plan_options *options,
-                                     struct error *err);
 void digest_free(struct digest *digest);
+
+/* Repeats of one program. The set owns them. */
+struct digest_set {
+    struct digest **items;
+    size_t count, capacity;
+};
+
+void digest_set_free(struct digest_set *set);
 
 /* Wall time where the source has it, else GPU time: what shares are shares of. */
 double digest_step_ns(const struct digest *digest);
 /* The GPU that the step figures are of. Its numbers are 0 where unknown. */
 const struct device_info *digest_device(const struct digest *digest);
+static inline bool digest_is_paced(const struct digest *digest)
+{
+    return digest->pace == PACE_CLOCK || digest->pace == PACE_REQUESTS;
+}
+
 /* Whether it is known that no kernel ran. */
 bool digest_lacks_gpu_work(const struct digest *digest);
 /* All the calls of one kind together. Its count is 0 where there are none. */

@@ -30,64 +30,82 @@ bool profile_init(struct profile *profile, size_t item_count, size_t width, stru
     return profile->means && profile->deviations;
 }
 
-bool profile_blend(struct profile *blend, const struct profile *parts, const double *weights,
-                   size_t count, struct arena *arena, struct error *err)
+bool profile_scale(struct profile *scaled, const struct profile *profile, double scale,
+                   struct arena *arena, struct error *err)
 {
-    size_t width = 0;
-    size_t heaviest = 0;
-    for (size_t i = 0; i < count; i++) {
-        width += weights[i] > 0 ? parts[i].width : 0;
-        heaviest = weights[i] > weights[heaviest] ? i : heaviest;
-    }
-    if (!profile_init(blend, parts[0].item_count, width, arena, err))
+    if (!profile_init(scaled, profile->item_count, profile->width, arena, err))
         return false;
-    blend->degrees = parts[heaviest].degrees;
-    for (size_t measure = 0; measure < profile_measure_count(blend); measure++) {
-        double *deviation = &blend->deviations[measure * width];
-        for (size_t i = 0; i < count; i++) {
-            if (!(weights[i] > 0))
-                continue;
-            blend->means[measure] += weights[i] * parts[i].means[measure];
-            for (size_t at = 0; at < parts[i].width; at++)
-                *deviation++ = weights[i] * parts[i].deviations[measure * parts[i].width + at];
-        }
-    }
+    scaled->degrees = profile->degrees;
+    for (size_t measure = 0; measure < profile_measure_count(profile); measure++)
+        scaled->means[measure] = scale * profile->means[measure];
+    for (size_t at = 0; at < profile_measure_count(profile) * profile->width; at++)
+        scaled->deviations[at] = scale * profile->deviations[at];
     return true;
+}
+
+/* A sum of measures: those of some items, each with a weight for its time and one for its calls. */
+struct sum {
+    const size_t *measures;
+    const double *weights;
+    size_t count;
+    const uint32_t *items; /* if there are any, the measures are those of the first item */
+    size_t item_count;
+};
+
+static double add_up(const struct sum *sum, const double *values, size_t stride)
+{
+    double total = 0;
+    for (size_t item = 0; item < sum->item_count; item++) {
+        size_t offset = sum->items ? measure_of_time(sum->items[item]) - measure_of_time(0) : 0;
+        for (size_t i = 0; i < sum->count; i++)
+            total += sum->weights[i] * values[(sum->measures[i] + offset) * stride];
+    }
+    return total;
+}
+
+static struct estimate estimate_sum(const struct profile *profile, struct sum sum)
+{
+    struct estimate estimate = {.mean = add_up(&sum, profile->means, 1),
+                                .degrees = profile->degrees,
+                                .batch_count = profile->is_batched ? profile->width : 0};
+    for (size_t at = 0; at < profile->width; at++) {
+        double deviation = add_up(&sum, profile->deviations + at, profile->width);
+        estimate.variance += deviation * deviation;
+        if (profile->is_batched)
+            estimate.deviations[at] = deviation;
+    }
+    /* A ratio, or a difference, is much the same in steps of any type. */
+    if (profile->mix_variances && sum.count == 1)
+        estimate.variance += add_up(&sum, profile->mix_variances, 1);
+    return estimate;
 }
 
 struct estimate profile_estimate(const struct profile *profile, size_t measure)
 {
-    struct estimate estimate = {.mean = profile->means[measure], .degrees = profile->degrees};
-    const double *deviations = &profile->deviations[measure * profile->width];
-    for (size_t at = 0; at < profile->width; at++)
-        estimate.variance += deviations[at] * deviations[at];
-    return estimate;
+    return estimate_sum(profile, (struct sum){&measure, (double[]){1}, 1, NULL, 1});
+}
+
+struct estimate profile_estimate_less(const struct profile *profile, size_t measure, size_t less)
+{
+    return estimate_sum(profile,
+                        (struct sum){(size_t[]){measure, less}, (double[]){1, -1}, 2, NULL, 1});
 }
 
 struct item_estimates profile_estimate_items(const struct profile *profile, const uint32_t *items,
                                              size_t count)
 {
-    struct estimate none = {.degrees = profile->degrees};
-    struct item_estimates sum = {none, none, none};
-    for (size_t i = 0; i < count; i++) {
-        sum.time.mean += profile->means[measure_of_time(items[i])];
-        sum.calls.mean += profile->means[measure_of_calls(items[i])];
-    }
+    size_t measures[] = {measure_of_time(0), measure_of_calls(0)};
+    struct item_estimates sum = {
+        .time = estimate_sum(profile, (struct sum){measures, (double[]){1}, 1, items, count}),
+        .calls = estimate_sum(profile, (struct sum){measures + 1, (double[]){1}, 1, items, count}),
+        .time_per_call = {.degrees = profile->degrees},
+    };
     if (!(sum.calls.mean > 0))
         return sum;
-    sum.time_per_call.mean = sum.time.mean / sum.calls.mean;
-    for (size_t at = 0; at < profile->width; at++) {
-        double time = 0;
-        double calls = 0;
-        for (size_t i = 0; i < count; i++) {
-            time += profile->deviations[measure_of_time(items[i]) * profile->width + at];
-            calls += profile->deviations[measure_of_calls(items[i]) * profile->width + at];
-        }
-        /* The first-order error of a ratio. */
-        double per_call = (time - sum.time_per_call.mean * calls) / sum.calls.mean;
-        sum.time.variance += time * time;
-        sum.calls.variance += calls * calls;
-        sum.time_per_call.variance += per_call * per_call;
-    }
+    /* The first-order error of a ratio. */
+    double per_call = sum.time.mean / sum.calls.mean;
+    double weights[] = {1 / sum.calls.mean, -per_call / sum.calls.mean};
+    sum.time_per_call = estimate_sum(profile, (struct sum){measures, weights, 2, items, count});
+    sum.time_per_call.mean = per_call;
     return sum;
 }

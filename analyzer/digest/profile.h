@@ -64,8 +64,10 @@ struct profile {
     size_t item_count;
     size_t width;
     double degrees;
+    bool is_batched; /* the samples are batches of one run's steps, in order */
     double *means;
     double *deviations;
+    double *mix_variances; /* what chance in the number of steps of each type adds; or NULL */
 };
 
 MUST_CHECK bool profile_init(struct profile *profile, size_t item_count, size_t width,
@@ -76,12 +78,13 @@ static inline size_t profile_measure_count(const struct profile *profile)
     return measure_of_time(profile->item_count);
 }
 
-/* The weighted sum of profiles with the same items, taken as independent of each other. */
-MUST_CHECK bool profile_blend(struct profile *blend, const struct profile *parts,
-                              const double *weights, size_t count, struct arena *arena,
-                              struct error *err);
+MUST_CHECK bool profile_scale(struct profile *scaled, const struct profile *profile, double scale,
+                              struct arena *arena, struct error *err);
 
 struct estimate profile_estimate(const struct profile *profile, size_t measure);
+
+/* Of one measure less another. */
+struct estimate profile_estimate_less(const struct profile *profile, size_t measure, size_t less);
 
 /* Of the items together: their time a step, their calls a step, and their time a call. */
 struct item_estimates {

@@ -131,7 +131,7 @@ bool diff_findings_of(struct diff_findings *findings, const struct comparison *c
 {
     *findings = (struct diff_findings){0};
     for (int side = 0; side < SIDE_COUNT; side++)
-        if (!findings_of_run(&findings->of_side[side], comparison->sides[side].first, err))
+        if (!findings_of_run(&findings->of_side[side], comparison->sides[side].typical, err))
             return false;
     bool *is_claimed = array_new(comparison->pairs.count, sizeof *is_claimed, err);
     if (!is_claimed)

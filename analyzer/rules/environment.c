@@ -155,8 +155,8 @@ static bool absence_counts(const struct comparison *comparison, const char *key)
     bool is_listed =
         text_starts_with(key, FACT_PREFIX_VARIABLE) || text_starts_with(key, FACT_PREFIX_PACKAGE) ||
         (text_starts_with(key, FACT_PREFIX_LIBRARY) && !text_ends_with(key, ".build_id"));
-    return is_listed && comparison->sides[SIDE_A].first->info.is_native &&
-           comparison->sides[SIDE_B].first->info.is_native;
+    return is_listed && comparison->sides[SIDE_A].typical->info.is_native &&
+           comparison->sides[SIDE_B].typical->info.is_native;
 }
 
 /* A build ID is worth showing only where the versions are the same. */
@@ -210,8 +210,8 @@ bool list_differences(struct diff_findings *findings, const struct comparison *c
                       struct error *err)
 {
     unsigned symptoms = symptoms_of(findings, comparison);
-    const struct run_info *a = &comparison->sides[SIDE_A].first->info;
-    const struct run_info *b = &comparison->sides[SIDE_B].first->info;
+    const struct run_info *a = &comparison->sides[SIDE_A].typical->info;
+    const struct run_info *b = &comparison->sides[SIDE_B].typical->info;
     bool ok = true;
     for (size_t i = 0; ok && i < a->facts.count; i++)
         ok = add_difference(findings, comparison, a->facts.items[i].key, symptoms, err);

@@ -30,7 +30,7 @@ static void assess(struct rule_context *context)
         .variant = "timeline",
         .values = {NUMBER_VALUE("share", rule_cost_ns(context) / digest_step_ns(digest))}};
     /* In a paced run, that time is spent waiting for input. */
-    rule_add_by_cost(context, finding, digest->pace == PACE_OWN ? 0.1 : INFINITY);
+    rule_add_by_cost(context, finding, !digest_is_paced(digest) ? 0.1 : INFINITY);
 }
 
 const struct rule rule_host_bound = {

@@ -63,9 +63,9 @@ static void compare(struct diff_rule_context *context)
 {
     const struct comparison *comparison = context->comparison;
     for (const struct mode *mode = modes; mode < modes + COUNT_OF(modes); mode++) {
-        int user = uses(comparison->sides[SIDE_B].first, mode) ? SIDE_B : SIDE_A;
-        const struct digest *other = comparison->sides[!user].first;
-        if (!uses(comparison->sides[user].first, mode) || uses(other, mode) ||
+        int user = uses(comparison->sides[SIDE_B].typical, mode) ? SIDE_B : SIDE_A;
+        const struct digest *other = comparison->sides[!user].typical;
+        if (!uses(comparison->sides[user].typical, mode) || uses(other, mode) ||
             !would_show(other, mode))
             continue;
         if (!mode->call && change_of(context->findings, &rule_pageable_copy, NULL))

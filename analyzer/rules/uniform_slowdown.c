@@ -77,7 +77,7 @@ static void compare_phases(struct diff_rule_context *context)
     double compute[SIDE_COUNT];
     double transfers[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct timing *phases = comparison->sides[side].first->info.benchmark.phases;
+        const struct timing *phases = comparison->sides[side].typical->info.benchmark.phases;
         compute[side] = known_or_nan(phases[QUERY_COMPUTE].mean);
         transfers[side] = known_or_nan(phases[QUERY_LATENCY].mean) - compute[side];
     }

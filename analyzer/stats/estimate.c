@@ -48,9 +48,39 @@ static double student_quantile(double alpha, double degrees)
     return high;
 }
 
+static double batch_variance(const struct estimate *estimate, size_t batches_joined)
+{
+    double variance = 0;
+    for (size_t at = 0; at < estimate->batch_count; at += batches_joined) {
+        double deviation = 0;
+        for (size_t i = at; i < at + batches_joined; i++)
+            deviation += estimate->deviations[i];
+        variance += deviation * deviation;
+    }
+    return variance;
+}
+
+static double other_variance(const struct estimate *estimate)
+{
+    return fmax(estimate->variance - batch_variance(estimate, 1), 0);
+}
+
+static struct estimate paired_difference(const struct estimate *a, const struct estimate *b)
+{
+    struct estimate difference = {.mean = b->mean - a->mean,
+                                  .degrees = fmin(a->degrees, b->degrees),
+                                  .batch_count = a->batch_count};
+    for (size_t at = 0; at < a->batch_count; at++)
+        difference.deviations[at] = b->deviations[at] - a->deviations[at];
+    difference.variance = batch_variance(&difference, 1) + other_variance(a) + other_variance(b);
+    return difference;
+}
+
 struct estimate estimate_difference(struct estimate a, struct estimate b)
 {
     struct estimate difference = {.mean = b.mean - a.mean};
+    if (a.batch_count > 0 && a.batch_count == b.batch_count)
+        return paired_difference(&a, &b);
     if (a.degrees == 0 || b.degrees == 0) {
         const struct estimate *sampled = a.degrees > 0 ? &a : &b;
         difference.variance = 2 * sampled->variance;
@@ -66,13 +96,26 @@ struct estimate estimate_difference(struct estimate a, struct estimate b)
 
 struct estimate estimate_log(struct estimate estimate)
 {
-    return (struct estimate){log(estimate.mean),
-                             estimate.variance / (estimate.mean * estimate.mean), estimate.degrees};
+    for (size_t at = 0; at < estimate.batch_count; at++)
+        estimate.deviations[at] /= estimate.mean;
+    estimate.variance /= estimate.mean * estimate.mean;
+    estimate.mean = log(estimate.mean);
+    return estimate;
 }
 
+/*
+ * A cost that comes on a schedule, less often than once a batch, looks like noise between batches
+ * but evens out in longer ones. So both lengths are tried, each at half the level.
+ */
 double estimate_margin(struct estimate estimate, double alpha)
 {
+    enum { JOINED = 4, LONG_BATCHES = MOST_BATCHES / JOINED };
     if (estimate.degrees == 0)
         return NAN;
-    return student_quantile(alpha, estimate.degrees) * sqrt(estimate.variance);
+    if (estimate.batch_count < MOST_BATCHES)
+        return student_quantile(alpha, estimate.degrees) * sqrt(estimate.variance);
+    double correction = (1 - 1.0 / MOST_BATCHES) / (1 - 1.0 / LONG_BATCHES);
+    double of_long = batch_variance(&estimate, JOINED) * correction + other_variance(&estimate);
+    return fmin(student_quantile(alpha / 2, estimate.degrees) * sqrt(estimate.variance),
+                student_quantile(alpha / 2, LONG_BATCHES - 1) * sqrt(of_long));
 }

@@ -3,14 +3,21 @@
 #define ANALYZER_STATS_ESTIMATE_H
 
 #include <stdbool.h>
+#include <stddef.h>
+
+enum { MOST_BATCHES = 24 };
 
 struct estimate {
     double mean;
     double variance; /* of the mean */
     double degrees;  /* of freedom; 0 where there are no samples, and the noise is unknown */
+    /* Where the samples are batches of consecutive steps: what each adds to the mean's error. */
+    size_t batch_count;
+    double deviations[MOST_BATCHES];
 };
 
-/* b - a. Where only one side has samples, the other is taken to be as noisy. */
+/* b - a. Batches are paired, so that a trend or a phase that both runs have is no noise. Where only
+ * one side has samples, the other is taken to be as noisy. */
 struct estimate estimate_difference(struct estimate a, struct estimate b);
 
 /* The logarithm of a positive mean, to first order. A difference of two is the log of their ratio.

@@ -80,6 +80,12 @@ double tables_step_launches(const struct tables *tables);
 /* The launch shape with the most steady time; NULL where the source has no shapes. */
 const struct shape_use *item_main_shape(const struct item *item);
 
+/* Kernels, graphs and layers, as against transfers. */
+static inline bool kind_computes(enum work_kind kind)
+{
+    return kind == WORK_KERNEL || kind == WORK_GRAPH || kind == WORK_LAYER;
+}
+
 /* The kind of host memory that sets a copy's speed. */
 enum memory_kind host_memory_of(const struct work *work);
 

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analyzer/account/account.h"
 #include "cli/commands/command.h"
 #include "cli/notice.h"
 #include "cli/options.h"
@@ -8,11 +9,12 @@
 #include "parser/model/operators.h"
 
 enum { OPERAND = 1 }; /* what getopt_long returns for one, when its options begin with '-' */
-enum { OPTION_VS = VIEW_OPTION_END, OPTION_FAIL_OVER, OPTION_METRIC };
+enum { OPTION_VS = VIEW_OPTION_END, OPTION_FAIL_OVER, OPTION_METRIC, OPTION_MIX };
 
 struct request {
     struct view_options view;
     enum metric metric;
+    bool ignores_mix;
     double limit; /* NAN with no gate */
     ARRAY(const char *) paths;
     size_t first_of_b; /* 0 until --vs */
@@ -28,8 +30,9 @@ static int print_help(void)
            "side, the noise between runs is measured.\n\n"
            "  --fail-over N%%    exit 1 if B is shown to be slower by more than N%%, and 3 if\n"
            "                    that cannot be told\n"
-           "  --metric NAME     compare wall, gpu, p99 or startup time (default: wall where\n"
-           "                    both sides have a timeline and are not paced, else gpu)\n"
+           "  --metric NAME     compare wall, gpu, active, p99 or startup time (default: wall\n"
+           "                    where both sides have a timeline and are not paced)\n"
+           "  --mix ignore      the requests differ: compare each type of step with its like\n"
            "%s\n"
            "Examples:\n"
            "  cudelta diff old.cudelta new.cudelta\n"
@@ -45,7 +48,7 @@ static bool take_metric(struct request *request, const char *name, struct error 
     for (request->metric = METRIC_WALL; request->metric < METRIC_COUNT; request->metric++)
         if (text_equals(name, metric_name(request->metric)))
             return true;
-    return FAIL(err, "--metric takes wall, gpu, p99 or startup, not '%s'", name);
+    return FAIL(err, "--metric takes wall, gpu, active, p99 or startup, not '%s'", name);
 }
 
 static bool take_option(struct request *request, int option, const char *value, struct error *err)
@@ -63,6 +66,9 @@ static bool take_option(struct request *request, int option, const char *value, 
                FAIL(err, "--fail-over takes a percentage such as 5%%, not '%s'", value);
     case OPTION_METRIC:
         return take_metric(request, value, err);
+    case OPTION_MIX:
+        request->ignores_mix = text_equals(value, "ignore");
+        return request->ignores_mix || FAIL(err, "--mix takes ignore, not '%s'", value);
     case VIEW_RUN:
         if (request->run_of_a)
             return FAIL(err, "--run goes once for both sides, or twice: for A and for B");
@@ -108,15 +114,21 @@ static int diff(const struct request *request)
             side == SIDE_A && request->run_of_a ? request->run_of_a : request->view.run_number;
         ok = load_argument(request->paths.items[i], number, &runs[side], &err);
     }
-    ok = ok && operators_align(runs, SIDE_COUNT, &err);
-    struct comparison_options options = {request->view.digest, request->metric};
-    struct comparison *comparison = ok ? comparison_new(runs, &options, &err) : NULL;
+    struct plan_options plan = request->view.digest;
+    plan.wants_tail = request->metric == METRIC_P99;
+    struct digest_set digests[SIDE_COUNT] = {{0}};
+    ok = ok && operators_align(runs, SIDE_COUNT, &err) &&
+         digests_make(digests, runs, SIDE_COUNT, &plan, &err);
     run_set_free(&runs[SIDE_A]);
     run_set_free(&runs[SIDE_B]);
+    struct comparison_options options = {request->metric, request->ignores_mix, plan.parameters};
+    struct comparison *comparison = ok ? comparison_new(digests, &options, &err) : NULL;
     int status = comparison && show_diff(comparison, &request->view, &err)
                      ? apply_gate(comparison, request->limit)
                      : notice_failure(&err);
     comparison_free(comparison);
+    digest_set_free(&digests[SIDE_A]);
+    digest_set_free(&digests[SIDE_B]);
     return status;
 }
 
@@ -126,6 +138,7 @@ static int parse_and_diff(struct request *request, int argc, char **argv)
         {"vs", no_argument, NULL, OPTION_VS},
         {"fail-over", required_argument, NULL, OPTION_FAIL_OVER},
         {"metric", required_argument, NULL, OPTION_METRIC},
+        {"mix", required_argument, NULL, OPTION_MIX},
         VIEW_LONG_OPTIONS,
         {0},
     };

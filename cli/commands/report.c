@@ -1,3 +1,4 @@
+#include "analyzer/account/account.h"
 #include "cli/commands/command.h"
 #include "cli/notice.h"
 #include "cli/options.h"

@@ -55,11 +55,16 @@ void add_totals(struct view *view);
 void add_machine(struct view *view);
 
 /* The parts of a diff, in diff/. They run in this order, with word_changes before the notes. */
+void remark_on_equal_work(struct view *view);
 void word_pairs(struct view *view);
 void word_causes(struct view *view);
 void write_diff_notes(struct view *view);
+void note_equal_work(struct view *view); /* a part of that */
 void write_advice(struct view *view);
 void add_causes(struct view *view);
+
+/* threads.c */
+void add_threads(struct view *view);
 
 /* kernels.c: what --kernel shows. */
 void add_report_kernels(struct view *view);

@@ -79,6 +79,8 @@ static const char *what_is_compared(struct prose *prose, const struct comparison
         comparison->by_step ? say(prose, "per %s", unit_of_diff(comparison)) : "in all";
     if (comparison->metric == METRIC_P99)
         return say(prose, "%s at p99", per);
+    if (comparison->metric == METRIC_ACTIVE)
+        return say(prose, "%s, without waiting", per);
     return comparison->metric == METRIC_GPU ? say(prose, "of GPU time %s", per) : per;
 }
 
@@ -114,13 +116,20 @@ const char *phrase_diff_headline(struct prose *prose, const struct comparison *c
 const char *phrase_certainty(struct prose *prose, const struct comparison *comparison)
 {
     if (comparison->doubt == DOUBT_UNLIKE_STEPS)
-        return "The runs have too little in common, step for step, to give a verdict.";
+        return "It is not clear how much of one run is the same work as the other. Name the step "
+               "with --step.";
     if (comparison->doubt == DOUBT_ONE_RUN)
         return "The change is mostly on the host, where two runs of the same code can differ by as "
                "much.";
     if (comparison->doubt == DOUBT_INPUT)
         return "The runs served different requests, and that with the host's noise could explain "
                "the change.";
+    if (comparison->doubt == DOUBT_MIX)
+        return "The runs have another mix of steps. If their requests differ, add --mix ignore.";
+    if (comparison->doubt == DOUBT_WAITING)
+        return "Only the waiting changed. If that is for a camera or for requests, add --metric "
+               "gpu; "
+               "if for a data loader, --metric wall.";
     if (comparison->doubt == DOUBT_PARTIAL)
         return "The change is in rows that the other side's table may only have lost.";
     if (comparison->doubt == DOUBT_EXCLUDED)
@@ -129,9 +138,12 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
         return "The runs were traced differently, and that alone could explain the change.";
     if (isnan(comparison->interval.low) || comparison->doubt == DOUBT_NO_GPU_WORK)
         return "";
+    bool is_split = fabs(comparison_delta_ns(comparison) - comparison_judged_ns(comparison)) >
+                    comparison->parameters->same_within * comparison_base_ns(comparison);
     const char *samples =
         comparison->sides[SIDE_A].source == SOURCE_BENCHMARK ? "queries" : "steps";
-    return say(prose, "The change lies between %s and %s (%.0f%% interval, from %s).",
+    return say(prose, "%s between %s and %s (%.0f%% interval, from %s).",
+               is_split ? "Price and amount lie" : "The change lies",
                figure_time_change(comparison->interval.low).text,
                figure_time_change(comparison->interval.high).text,
                comparison_confidence(comparison) * 100,
@@ -158,6 +170,29 @@ static const char *count_of_steps(struct prose *prose, const struct digest *dige
                figure_count((double)digest->warmup_count).text);
 }
 
+const char *phrase_step(struct prose *prose, const struct digest *digest)
+{
+    const struct step_contents *contents = &digest->contents;
+    if (digest->source != SOURCE_TIMELINE || digest->step_count < 2)
+        return "";
+    if (digest->loop_count > 1)
+        return say(prose, "a request of any of %zu threads", digest->loop_count);
+    const char *text = say(prose, "%s launch%s", figure_count(contents->launches).text,
+                           contents->launches == 1 ? "" : "es");
+    if (!isnan(contents->waits))
+        text = say(prose, "%s and %s wait%s", text,
+                   contents->waits ? figure_count(contents->waits).text : "no",
+                   contents->waits > 1 ? "s" : "");
+    const char *function = contents->function;
+    if (function && prose->ok) {
+        function = demangle(function, prose->arena, prose->err);
+        prose->ok = function != NULL;
+    }
+    return function
+               ? say(prose, "%s, in %s()", text, shortened(prose, function, strcspn(function, "(")))
+               : text;
+}
+
 const char *phrase_run(struct prose *prose, const struct digest *digest)
 {
     return say(prose, "%s (%s%s)", digest->info.name, digest->info.format,
@@ -166,9 +201,10 @@ const char *phrase_run(struct prose *prose, const struct digest *digest)
 
 const char *phrase_side(struct prose *prose, const struct side *side)
 {
-    const char *first = phrase_run(prose, side->first);
-    return side->repeat_count > 1 ? say(prose, "%zu runs, the first %s", side->repeat_count, first)
-                                  : first;
+    const char *median = phrase_run(prose, side->typical);
+    return side->repeat_count > 1
+               ? say(prose, "%zu runs, the median %s", side->repeat_count, median)
+               : median;
 }
 
 static const char *line_of(struct prose *prose, const struct call_site *site)

@@ -24,6 +24,8 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
 
 /* "run.sqlite (nsys export; 80 steps, 2 of them warm-up)" */
 const char *phrase_run(struct prose *prose, const struct digest *digest);
+/* "344 launches and 1 wait, in answer()"; "" without steps. */
+const char *phrase_step(struct prose *prose, const struct digest *digest);
 const char *phrase_side(struct prose *prose, const struct side *side);
 
 /* "at nms.py:42 in nms()", "between a.py:3 and a.py:9 in main()", "under aten::where"; or "". */

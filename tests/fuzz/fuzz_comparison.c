@@ -1,5 +1,6 @@
 /* Seeds: tests/fixtures/jetson-state */
 /* Any bytes are a script for two runs, odd ones included, which are then compared. */
+#include "analyzer/account/account.h"
 #include "common/facts.h"
 #include "tests/support/simulation.h"
 
@@ -109,19 +110,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2)
         return 0;
-    struct comparison_options options = {plan_defaults(), data[0] % METRIC_COUNT};
-    options.digest.step_name = data[0] >= 240 ? "frame" : NULL;
-    options.digest.selection.range_name = data[0] < 16 ? "frame" : NULL;
+    struct comparison_options options = {data[0] % METRIC_COUNT, data[0] % 2, &default_parameters};
+    struct plan_options plan = plan_defaults();
+    plan.wants_tail = options.metric == METRIC_P99;
+    plan.step_name = data[0] >= 240 ? "frame" : NULL;
+    plan.selection.range_name = data[0] < 16 ? "frame" : NULL;
     size_t run_count = 2 + data[1] % 3U;
     size_t each = ((size < LONGEST_SCRIPT ? size : LONGEST_SCRIPT) - 2) / run_count;
     for (size_t i = 0; i < run_count; i++)
         play_run((int)(i % SIDE_COUNT), data + 2 + i * each, each);
-    struct comparison *comparison = comparison_new(sim_sides, &options, &test_error);
+    struct digest_set digests[SIDE_COUNT] = {{0}};
+    struct comparison *comparison = digests_make(digests, sim_sides, SIDE_COUNT, &plan, &test_error)
+                                        ? comparison_new(digests, &options, &test_error)
+                                        : NULL;
     if (comparison) {
         check(comparison);
         show(comparison, data[1] >= 128);
     }
     comparison_free(comparison);
+    digest_set_free(&digests[SIDE_A]);
+    digest_set_free(&digests[SIDE_B]);
     sim_clean(NULL);
     return 0;
 }

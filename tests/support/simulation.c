@@ -1,5 +1,7 @@
 #include "tests/support/simulation.h"
 
+#include "analyzer/account/account.h"
+
 #include <math.h>
 
 #include "analyzer/rules/rules.h"
@@ -7,6 +9,7 @@
 
 struct run_set sim_sides[SIDE_COUNT];
 static struct digest *last_digest;
+static struct digest_set last_digests[SIDE_COUNT];
 static struct comparison *last_comparison;
 
 static uint32_t string_of(struct sim *sim, const char *text)
@@ -221,10 +224,26 @@ const struct digest *sim_analyse(struct sim *sim)
 
 const struct comparison *sim_compare(enum metric metric)
 {
-    struct comparison_options options = {plan_defaults(), metric};
-    forget_view(true);
+    return sim_compare_with((struct comparison_options){metric, false, &default_parameters});
+}
+
+static void forget_comparison(void)
+{
     comparison_free(last_comparison);
-    assert_ok(last_comparison = comparison_new(sim_sides, &options, &test_error));
+    last_comparison = NULL;
+    digest_set_free(&last_digests[SIDE_A]);
+    digest_set_free(&last_digests[SIDE_B]);
+}
+
+const struct comparison *sim_compare_with(struct comparison_options options)
+{
+    struct plan_options plan = plan_defaults();
+    plan.wants_tail = options.metric == METRIC_P99;
+    plan.parameters = options.parameters;
+    forget_view(true);
+    forget_comparison();
+    assert_ok(digests_make(last_digests, sim_sides, SIDE_COUNT, &plan, &test_error));
+    assert_ok(last_comparison = comparison_new(last_digests, &options, &test_error));
     return last_comparison;
 }
 
@@ -233,9 +252,8 @@ int sim_clean(void **state)
     (void)state;
     forget_view(false);
     digest_free(last_digest);
-    comparison_free(last_comparison);
     last_digest = NULL;
-    last_comparison = NULL;
+    forget_comparison();
     for (int side = 0; side < SIDE_COUNT; side++) {
         run_set_free(&sim_sides[side]);
         sim_sides[side] = (struct run_set){0};

@@ -51,6 +51,7 @@ void sim_row(struct sim *sim, const char *name, int64_t calls, double mean_ns);
 extern struct run_set sim_sides[SIDE_COUNT];
 const struct digest *sim_analyse(struct sim *sim);
 const struct comparison *sim_compare(enum metric metric);
+const struct comparison *sim_compare_with(struct comparison_options options);
 int sim_clean(void **state);
 #define sim_test(test) cmocka_unit_test_teardown(test, sim_clean)
 

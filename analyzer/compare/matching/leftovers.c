@@ -52,7 +52,7 @@ static bool join_by_layer_names(struct groups *groups, struct error *err)
 static bool list_sequence(position_list *sequence, const struct groups *groups, int side,
                           struct error *err)
 {
-    const struct digest *digest = groups->sides[side].first;
+    const struct digest *digest = groups->sides[side].typical;
     size_t count = digest->source == SOURCE_BENCHMARK ? digest->tables.item_count
                                                       : digest->typical.sequence.count;
     for (size_t i = 0; i < count; i++) {

@@ -11,12 +11,17 @@
 /* metric.c. Choosing also fills each side's profile. */
 MUST_CHECK bool choose_metric(struct comparison *comparison, enum metric wanted, struct error *err);
 MUST_CHECK bool measure_headline(struct comparison *comparison, struct error *err);
+/* Whether paced runs take their steps at other rates, beyond noise. */
+bool waiting_changed(const struct comparison *comparison);
 /* Whether the headline is wall time, of which idle time is a part. */
 bool compares_idle_time(const struct comparison *comparison);
-/* The part of the headline's difference that is idle time. */
+/* The part of price and amount that is idle time. */
 double idle_delta_ns(const struct comparison *comparison);
 /* Whether work of that kind is part of the headline, which holds only what both sides can show. */
 bool is_comparable(const struct comparison *comparison, enum work_kind kind);
+
+/* terms.c, once the pairs are listed and the headline is measured. */
+void split_change(struct comparison *comparison);
 
 /* noise.c. Of B's less A's, with the confidence shared out over that many tests. */
 struct interval interval_between(const struct comparison *comparison, struct estimate a,

@@ -4,39 +4,83 @@
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/unknown.h"
 
-/* Whether long idle stretches absorbed a change in the GPU's work. Dropped frames spare the median.
- */
-static bool keeps_its_pace(const struct digest *a, const struct digest *b, double in_gpu,
-                           double in_wall)
+static double steady_delta(const struct comparison *comparison, size_t measure)
 {
-    double step = (double)(a->step_time.median < b->step_time.median ? a->step_time.median
-                                                                     : b->step_time.median);
-    double in_median = fabs((double)b->step_time.median - (double)a->step_time.median);
-    if (fmin(in_wall, in_median) <= fmin(in_gpu / 4, 0.01 * step))
-        return fmax(a->profile.means[MEASURE_LONG_IDLE], b->profile.means[MEASURE_LONG_IDLE]) >=
-               0.25 * step;
-    /* Work that no longer fits in a frame waits for the next one. */
-    const struct digest *faster = a->step_time.median < b->step_time.median ? a : b;
-    return faster->pace == PACE_CLOCK && in_median > step / 2 &&
-           fabs(remainder(in_median, step)) < 0.01 * step;
+    return comparison->sides[SIDE_B].steady.means[measure] -
+           comparison->sides[SIDE_A].steady.means[measure];
 }
 
+static double steady_least(const struct comparison *comparison, size_t measure)
+{
+    return fmin(comparison->sides[SIDE_A].steady.means[measure],
+                comparison->sides[SIDE_B].steady.means[measure]);
+}
+
+/* A side is paced if half of its runs are. One that is kept busy can be either. */
+static bool can_be_paced(const struct side *side, bool *is_paced)
+{
+    size_t paced = 0, own = 0;
+    for (size_t i = 0; i < side->repeat_count; i++) {
+        paced += digest_is_paced(side->repeats[i].digest);
+        own += side->repeats[i].digest->pace == PACE_OWN;
+    }
+    *is_paced = 2 * paced >= side->repeat_count;
+    return *is_paced || 2 * own < side->repeat_count;
+}
+
+/* Both runs show it by themselves, or waiting made up for a change in the work. */
 static bool shows_pacing(const struct comparison *comparison)
 {
-    const struct side *a = &comparison->sides[SIDE_A];
-    const struct side *b = &comparison->sides[SIDE_B];
+    const struct parameters *parameters = comparison->parameters;
+    const struct side *a = &comparison->sides[SIDE_A], *b = &comparison->sides[SIDE_B];
     if (!comparison->by_step || !both_are(comparison, SOURCE_TIMELINE))
         return false;
-    double step = fmin(a->steady.means[MEASURE_WALL], b->steady.means[MEASURE_WALL]);
-    double gpu = fmin(a->steady.means[MEASURE_BUSY], b->steady.means[MEASURE_BUSY]);
-    double in_wall = fabs(b->steady.means[MEASURE_WALL] - a->steady.means[MEASURE_WALL]);
-    double in_gpu = fabs(b->steady.means[MEASURE_BUSY] - a->steady.means[MEASURE_BUSY]);
-    if (a->first->pace == b->first->pace &&
-        (a->first->pace == PACE_REQUESTS ||
-         (a->first->pace == PACE_CLOCK && in_wall <= LEAST_OWN_SHARE * step)))
+    bool is_paced[SIDE_COUNT];
+    if (can_be_paced(a, &is_paced[SIDE_A]) && can_be_paced(b, &is_paced[SIDE_B]) &&
+        (is_paced[SIDE_A] || is_paced[SIDE_B]) && steady_least(comparison, MEASURE_LONG_IDLE) > 0)
         return true;
-    return in_gpu >= fmax(0.05 * gpu, LEAST_STEP_SHARE * step) &&
-           keeps_its_pace(a->first, b->first, in_gpu, in_wall);
+    double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
+    double in_median =
+        fabs((double)b->typical->step_time.median - (double)a->typical->step_time.median);
+    return in_gpu > parameters->same_within * steady_least(comparison, MEASURE_BUSY) &&
+           fmin(fabs(steady_delta(comparison, MEASURE_WALL)), in_median) <=
+               parameters->least_waiting * in_gpu &&
+           steady_least(comparison, MEASURE_LONG_IDLE) >=
+               parameters->least_waiting * steady_least(comparison, MEASURE_WALL);
+}
+
+/*
+ * Waiting must not cancel a change in the work, so a paced program is judged by its GPU time, or by
+ * all but its waiting if the change is on the host. Only if nothing else changed is it the
+ * headline.
+ */
+static enum metric metric_of_paced(const struct comparison *comparison)
+{
+    const struct parameters *parameters = comparison->parameters;
+    double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
+    double in_waiting = steady_delta(comparison, MEASURE_LONG_IDLE);
+    double on_host = steady_delta(comparison, MEASURE_WALL) - in_waiting -
+                     steady_delta(comparison, MEASURE_BUSY);
+    double active = fmin(comparison->sides[SIDE_A].steady.means[MEASURE_WALL] -
+                             comparison->sides[SIDE_A].steady.means[MEASURE_LONG_IDLE],
+                         comparison->sides[SIDE_B].steady.means[MEASURE_WALL] -
+                             comparison->sides[SIDE_B].steady.means[MEASURE_LONG_IDLE]);
+    if (fabs(on_host) > fmax(in_gpu, parameters->least_host_noise * active))
+        return METRIC_ACTIVE;
+    bool only_waiting =
+        in_gpu <= parameters->same_within * steady_least(comparison, MEASURE_BUSY) &&
+        waiting_changed(comparison);
+    return only_waiting ? METRIC_WALL : METRIC_GPU;
+}
+
+bool waiting_changed(const struct comparison *comparison)
+{
+    const struct side *sides = comparison->sides;
+    return fabs(steady_delta(comparison, MEASURE_WALL)) >
+               comparison->parameters->same_within * steady_least(comparison, MEASURE_WALL) &&
+           is_beyond_noise(
+               interval_between(comparison, profile_estimate(&sides[SIDE_A].steady, MEASURE_WALL),
+                                profile_estimate(&sides[SIDE_B].steady, MEASURE_WALL), 1));
 }
 
 static bool holds_metric(const struct comparison *comparison, const struct digest *digest)
@@ -44,6 +88,8 @@ static bool holds_metric(const struct comparison *comparison, const struct diges
     bool is_like_the_rest = both_are(comparison, digest->source);
     if (comparison->metric == METRIC_WALL)
         return is_like_the_rest && !isnan(digest->profile.means[MEASURE_WALL]);
+    if (comparison->metric == METRIC_ACTIVE)
+        return both_are(comparison, SOURCE_TIMELINE);
     if (comparison->metric == METRIC_P99)
         return is_like_the_rest && digest->has_steps && digest->step_time.p99 != UNKNOWN;
     return comparison->metric == METRIC_GPU || !isnan(digest->startup.ns);
@@ -54,6 +100,7 @@ static bool check_metric(const struct comparison *comparison, struct error *err)
     static const char *const needs[] = {
         [METRIC_WALL] = "a timeline on each side, or trtexec's latency on each",
         [METRIC_P99] = "a timeline with steps on each side, or trtexec's percentiles on each",
+        [METRIC_ACTIVE] = "a timeline on each side",
         [METRIC_STARTUP] = "a whole timeline on each side, from the program's first CUDA call",
     };
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -62,8 +109,8 @@ static bool check_metric(const struct comparison *comparison, struct error *err)
             if (!holds_metric(comparison, digest))
                 return FAIL(err, "--metric %s needs %s (here: %s and %s)",
                             metric_name(comparison->metric), needs[comparison->metric],
-                            comparison->sides[SIDE_A].first->info.format,
-                            comparison->sides[SIDE_B].first->info.format);
+                            comparison->sides[SIDE_A].typical->info.format,
+                            comparison->sides[SIDE_B].typical->info.format);
         }
     }
     return true;
@@ -75,10 +122,10 @@ bool choose_metric(struct comparison *comparison, enum metric wanted, struct err
     comparison->is_paced = shows_pacing(comparison);
     comparison->metric = wanted;
     comparison->metric_was_asked = wanted != METRIC_AUTO;
-    if (wanted == METRIC_AUTO)
-        comparison->metric = both_are(comparison, SOURCE_TIMELINE) && !comparison->is_paced
-                                 ? METRIC_WALL
-                                 : METRIC_GPU;
+    if (wanted == METRIC_AUTO && comparison->is_paced)
+        comparison->metric = metric_of_paced(comparison);
+    else if (wanted == METRIC_AUTO)
+        comparison->metric = both_are(comparison, SOURCE_TIMELINE) ? METRIC_WALL : METRIC_GPU;
     sides[SIDE_A].profile = sides[SIDE_A].steady;
     sides[SIDE_B].profile = sides[SIDE_B].steady;
     /* A side with no timings is no fault of usage: the gate says that it cannot tell. */
@@ -117,25 +164,50 @@ static bool estimate_side(struct estimate *estimate, const struct comparison *co
     enum source other = comparison->sides[!side].source;
     bool is_wall = compares_idle_time(comparison) || comparison->metric == METRIC_WALL;
     *estimate = profile_estimate(&own->profile, is_wall ? MEASURE_WALL : MEASURE_BUSY);
+    if (comparison->metric == METRIC_ACTIVE)
+        *estimate = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_LONG_IDLE);
     if (own->source == SOURCE_NONE || other == SOURCE_NONE)
         return true;
     if (comparison->metric == METRIC_P99 && own->repeat_count == 1) {
-        bool is_known = !isnan(own->first->p99_error_ns);
-        estimate->variance = is_known ? own->first->p99_error_ns * own->first->p99_error_ns : 0;
-        estimate->degrees = is_known ? (double)own->first->steady_count - 1 : 0;
+        bool is_known = !isnan(own->typical->p99_error_ns);
+        estimate->batch_count = 0;
+        estimate->variance = is_known ? own->typical->p99_error_ns * own->typical->p99_error_ns : 0;
+        estimate->degrees = is_known ? (double)own->typical->steady_count - 1 : 0;
     }
     return both_are(comparison, SOURCE_TIMELINE) || own->source == SOURCE_BENCHMARK ||
            sum_compared(estimate, comparison, side, err);
 }
 
+/* What a side's own mix of steps adds to the common one. */
+static double mix_ns_of(const struct comparison *comparison, const struct side *side,
+                        double balanced)
+{
+    if (comparison->ignores_mix || !both_are(comparison, SOURCE_TIMELINE) ||
+        comparison->metric == METRIC_P99 || comparison->metric == METRIC_STARTUP)
+        return 0;
+    double as_run =
+        side_mean_as_run(side, comparison->metric == METRIC_GPU ? MEASURE_BUSY : MEASURE_WALL);
+    if (comparison->metric == METRIC_ACTIVE)
+        as_run -= side_mean_as_run(side, MEASURE_LONG_IDLE);
+    return as_run - balanced;
+}
+
 bool measure_headline(struct comparison *comparison, struct error *err)
 {
+    bool has_waiting =
+        comparison->is_paced && comparison->metric == METRIC_WALL && !comparison->metric_was_asked;
     struct estimate estimates[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct side *own = &comparison->sides[side];
         if (!estimate_side(&estimates[side], comparison, side, err))
             return false;
         bool is_known = fabs(estimates[side].mean) < (double)TIME_SPAN_LIMIT;
-        comparison->ns[side] = is_known ? llround(estimates[side].mean) : UNKNOWN;
+        comparison->mix_ns[side] =
+            is_known ? llround(mix_ns_of(comparison, own, estimates[side].mean)) : 0;
+        comparison->ns[side] =
+            is_known ? llround(estimates[side].mean) + comparison->mix_ns[side] : UNKNOWN;
+        if (has_waiting)
+            estimates[side] = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_LONG_IDLE);
     }
     comparison->interval = interval_between(comparison, estimates[SIDE_A], estimates[SIDE_B], 1);
     return true;
@@ -143,7 +215,7 @@ bool measure_headline(struct comparison *comparison, struct error *err)
 
 static bool has_layers(const struct side *side)
 {
-    return side->source == SOURCE_BENCHMARK && tables_hold(&side->first->tables, WORK_LAYER);
+    return side->source == SOURCE_BENCHMARK && tables_hold(&side->typical->tables, WORK_LAYER);
 }
 
 bool is_comparable(const struct comparison *comparison, enum work_kind kind)
@@ -171,5 +243,5 @@ double idle_delta_ns(const struct comparison *comparison)
 {
     if (!compares_idle_time(comparison))
         return 0;
-    return comparison_delta_ns(comparison) - delta_in(comparison, MEASURE_BUSY);
+    return comparison_judged_ns(comparison) - delta_in(comparison, MEASURE_BUSY);
 }

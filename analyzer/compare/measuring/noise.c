@@ -14,8 +14,9 @@ static struct estimate difference_between(const struct comparison *comparison, s
     if ((a_runs == 1) == (b_runs == 1))
         return estimate_difference(a, b);
     const struct estimate *repeated = a_runs > 1 ? &a : &b;
-    return (struct estimate){b.mean - a.mean, repeated->variance * (double)(a_runs + b_runs),
-                             repeated->degrees};
+    return (struct estimate){.mean = b.mean - a.mean,
+                             .variance = repeated->variance * (double)(a_runs + b_runs),
+                             .degrees = repeated->degrees};
 }
 
 static struct interval from_difference(const struct comparison *comparison, struct estimate a,

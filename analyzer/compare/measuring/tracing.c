@@ -39,7 +39,7 @@ double tracing_host_allowance(const struct comparison *comparison)
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct side *own = &comparison->sides[side];
         allowance =
-            fmax(allowance, LAUNCHES_ADDED * own->first->launch_call_ns * calls_of(own, false));
+            fmax(allowance, LAUNCHES_ADDED * own->typical->launch_call_ns * calls_of(own, false));
     }
     return fmin(allowance, MOST_HOST_SHARE * comparison_base_ns(comparison));
 }

@@ -5,7 +5,6 @@
 #include "analyzer/compare/verdict/verdict.h"
 #include "analyzer/unknown.h"
 
-static const double LEAST_SHARE = 0.1; /* of the headline */
 enum { LEAST_RECURRING_CALLS = 5 };
 
 static void keep_larger(struct excluded *largest, struct excluded excluded)
@@ -37,10 +36,47 @@ static void weigh_rare_kernels(const struct comparison *comparison, struct exclu
 /* Enqueueing overlaps the GPU's work, and holds it up only as far as it takes longer. */
 static double enqueue_excess_ns(const struct side *side)
 {
-    const struct timing *phases = side->first->info.benchmark.phases;
+    const struct timing *phases = side->typical->info.benchmark.phases;
     double excess =
         known_or_nan(phases[QUERY_ENQUEUE].mean) - known_or_nan(phases[QUERY_COMPUTE].mean);
     return excess < 0 ? 0 : excess;
+}
+
+/* A pair's time and calls in a run's start-up, as means over the side's runs. */
+static struct pair_side in_startup(const struct comparison *comparison, const struct pair *pair,
+                                   int side)
+{
+    const struct profile *startup = &comparison->sides[side].startup;
+    struct pair_side sum = {0};
+    for (size_t i = 0; i < pair->of[side].count; i++) {
+        sum.ns += startup->means[measure_of_time(pair->of[side].members[i])];
+        sum.calls += startup->means[measure_of_calls(pair->of[side].members[i])];
+    }
+    return sum;
+}
+
+/* A long prompt that is read once is start-up by its place, but the user waits for it. */
+static struct excluded startup_change(const struct comparison *comparison)
+{
+    struct excluded change = {.kind = EXCLUDED_STARTUP};
+    double work =
+        fmin(comparison->sides[SIDE_A].typical->work, comparison->sides[SIDE_B].typical->work);
+    double most = 0;
+    for (size_t i = 0; i < comparison->pairs.count; i++) {
+        const struct pair *pair = &comparison->pairs.items[i];
+        struct pair_side a = in_startup(comparison, pair, SIDE_A);
+        struct pair_side b = in_startup(comparison, pair, SIDE_B);
+        if (pair->kind != WORK_KERNEL || pair->is_other_shapes || a.calls == 0 || b.calls == 0)
+            continue;
+        /* Only beyond the change that the steady steps show for it. */
+        const struct pair_side *x = &pair->of[SIDE_A], *y = &pair->of[SIDE_B];
+        double steady = x->calls > 0 && y->calls > 0 ? y->ns / y->calls - x->ns / x->calls : 0;
+        double delta = (b.ns / b.calls - a.ns / a.calls - steady) * fmin(a.calls, b.calls) / work;
+        change.delta_ns += delta;
+        change.pair = fabs(delta) > most ? pair : change.pair;
+        most = fmax(most, fabs(delta));
+    }
+    return change;
 }
 
 static struct excluded largest_excluded(const struct comparison *comparison)
@@ -59,17 +95,20 @@ static struct excluded largest_excluded(const struct comparison *comparison)
                     (struct excluded){.kind = EXCLUDED_TRANSFERS, .delta_ns = beside_gpu});
         keep_larger(&largest, (struct excluded){.kind = EXCLUDED_ENQUEUE, .delta_ns = excess});
     }
-    /* A clock keeps the step as it is. Random gaps may be requests, or a slow data loader. */
-    if (comparison->is_paced && sides[SIDE_A].first->pace == PACE_REQUESTS &&
-        measure_changed(comparison, MEASURE_WALL, 1))
-        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_WAITING, .delta_ns = beside_gpu});
+    /* Waiting may be for requests, or for a slow data loader. */
+    if (comparison->is_paced && comparison->metric != METRIC_WALL && waiting_changed(comparison))
+        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_WAITING,
+                                                .delta_ns = delta_in(comparison, MEASURE_WALL) -
+                                                            comparison_judged_ns(comparison)});
+    if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step)
+        keep_larger(&largest, startup_change(comparison));
     return largest;
 }
 
 struct excluded find_excluded(const struct comparison *comparison)
 {
     struct excluded excluded = largest_excluded(comparison);
-    double least =
-        LEAST_SHARE * fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);
+    double least = comparison->parameters->least_excluded *
+                   fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);
     return fabs(excluded.delta_ns) >= least && least > 0 ? excluded : (struct excluded){0};
 }

@@ -45,9 +45,11 @@ bool share_almost_no_work(const struct comparison *comparison)
     bool same_kernels = fmin(shared_on(comparison, SIDE_A, MATCH_RENAMED, false),
                              shared_on(comparison, SIDE_B, MATCH_RENAMED, false)) >= 0.5;
     bool one_holds_the_other = fmax(shared_on(comparison, SIDE_A, MATCH_RENAMED, true),
-                                    shared_on(comparison, SIDE_B, MATCH_RENAMED, true)) >= 0.25;
+                                    shared_on(comparison, SIDE_B, MATCH_RENAMED, true)) >=
+                               comparison->parameters->least_shared_work;
     bool same_operations = fmin(shared_on(comparison, SIDE_A, MATCH_FAMILY, true),
-                                shared_on(comparison, SIDE_B, MATCH_FAMILY, true)) >= 0.25;
+                                shared_on(comparison, SIDE_B, MATCH_FAMILY, true)) >=
+                           comparison->parameters->least_shared_work;
     return !same_kernels && !one_holds_the_other && !same_operations &&
            !graphs_traced_differently(comparison);
 }
@@ -60,9 +62,9 @@ static bool is_stray(const struct side *side, const struct repeat *repeat)
     for (size_t i = 0; i < tables->item_count; i++) {
         double own = tables->items[i].kind == WORK_KERNEL ? tables->items[i].step_ns : 0;
         ns += own;
-        shared_ns += repeat->member_of_item[i] < side->first->tables.item_count ? own : 0;
+        shared_ns += repeat->member_of_item[i] < side->typical->tables.item_count ? own : 0;
     }
-    return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !digest_lacks_gpu_work(side->first);
+    return shared_ns < LEAST_SHARED_BY_REPEATS * ns && !digest_lacks_gpu_work(side->typical);
 }
 
 const struct run_info *find_stray_run(const struct comparison *comparison)

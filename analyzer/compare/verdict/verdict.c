@@ -1,68 +1,89 @@
+/* Price and amount give the verdict. Anything else that changed can only withhold it. */
 #include <math.h>
 
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
 
-static const double WIDEST_MARGIN_FOR_SAME = 0.05;
-static const double MOST_UNPAIRED_FOR_SAME = 0.25;
-static const double MOST_UNPAIRED = 0.75;
+static bool has_equal_work(const struct comparison *comparison)
+{
+    const struct side *sides = comparison->sides;
+    bool is_query_against_run = !comparison->by_step && (sides[SIDE_A].typical->has_steps ||
+                                                         sides[SIDE_B].typical->has_steps);
+    return !is_query_against_run && comparison->basis != BASIS_UNCLEAR;
+}
+
+static enum doubt doubt_of_same(const struct comparison *comparison, double least_ns)
+{
+    const int64_t *terms = comparison->terms;
+    if (fabs((double)terms[TERM_WAITING]) > least_ns)
+        return DOUBT_WAITING;
+    if (fabs((double)terms[TERM_MIX]) > least_ns)
+        return DOUBT_MIX;
+    if (comparison->excluded.kind != EXCLUDED_NONE)
+        return DOUBT_EXCLUDED;
+    /* Fewer kernels between waits that a timer spaces would look like this too. */
+    if (comparison->basis == BASIS_WAITS)
+        return DOUBT_UNLIKE_STEPS;
+    double width = comparison->interval.high - comparison->interval.low;
+    return width > 2 * comparison->parameters->widest_margin * comparison_base_ns(comparison)
+               ? DOUBT_NOISE
+               : DOUBT_NONE;
+}
 
 static enum doubt doubt_of(struct comparison *comparison)
 {
     const struct side *sides = comparison->sides;
     if (side_lacks_gpu_work(&sides[SIDE_A]) || side_lacks_gpu_work(&sides[SIDE_B]))
         return DOUBT_NO_GPU_WORK;
-    double size = fabs(comparison_delta_ns(comparison));
-    double base = comparison_base_ns(comparison);
-    if (!(base > 0))
+    if (!(comparison_base_ns(comparison) > 0))
         return DOUBT_NO_TIMINGS;
-    bool is_small = size <= LEAST_OWN_SHARE * base;
-    double unpaired = fmax(sides[SIDE_A].unpaired_share, sides[SIDE_B].unpaired_share);
-    bool is_query_against_run =
-        !comparison->by_step && (sides[SIDE_A].first->has_steps || sides[SIDE_B].first->has_steps);
-    if (is_query_against_run || unpaired > (is_small ? MOST_UNPAIRED_FOR_SAME : MOST_UNPAIRED))
+    if (!has_equal_work(comparison))
         return DOUBT_UNLIKE_STEPS;
+    double change = comparison_judged_ns(comparison);
+    double least_ns = comparison->parameters->same_within * comparison_base_ns(comparison);
     enum doubt other_cause = weigh_allowances(comparison);
-    if (is_small && comparison->excluded.kind != EXCLUDED_NONE)
-        return DOUBT_EXCLUDED;
-    if (is_small)
-        return comparison->interval.high - comparison->interval.low >
-                       2 * WIDEST_MARGIN_FOR_SAME * base
-                   ? DOUBT_NOISE
-                   : DOUBT_NONE;
-    if (size - comparison->allowance_ns <= LEAST_OWN_SHARE * base)
+    if (fabs(change) <= least_ns)
+        return doubt_of_same(comparison, least_ns);
+    /* A verdict must not go against the headline that it stands beside. */
+    if (change * comparison_delta_ns(comparison) <= 0)
+        return comparison->terms[TERM_WAITING] ? DOUBT_WAITING : DOUBT_MIX;
+    if (fabs(change) - comparison->allowance_ns <= least_ns)
         return other_cause;
     return is_beyond_noise(comparison->interval) ? DOUBT_NONE : DOUBT_NOISE;
 }
 
 void judge(struct comparison *comparison)
 {
-    double delta = comparison_delta_ns(comparison);
     comparison->excluded = find_excluded(comparison);
     comparison->stray_run = find_stray_run(comparison);
     comparison->programs_differ = comparison->stray_run || share_almost_no_work(comparison);
     comparison->work_vanished = most_work_vanished(comparison);
     comparison->doubt = doubt_of(comparison);
+    double change = comparison_judged_ns(comparison);
     if (comparison->doubt != DOUBT_NONE)
         comparison->verdict = VERDICT_INCONCLUSIVE;
-    else if (fabs(delta) <= LEAST_OWN_SHARE * comparison_base_ns(comparison))
+    else if (fabs(change) <= comparison->parameters->same_within * comparison_base_ns(comparison))
         comparison->verdict = VERDICT_SAME;
     else
-        comparison->verdict = delta > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+        comparison->verdict = change > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
 }
 
+/* The gate fails on the least that the change can be, and passes on the most. */
 enum gate comparison_gate(const struct comparison *comparison, double limit)
 {
     enum doubt doubt = comparison->doubt;
     if (comparison->programs_differ || doubt == DOUBT_NO_TIMINGS || doubt == DOUBT_NO_GPU_WORK ||
         doubt == DOUBT_UNLIKE_STEPS)
         return GATE_CANNOT_TELL;
-    double delta = comparison_delta_ns(comparison);
-    double limit_ns = limit * (double)comparison->ns[SIDE_A];
-    if (delta <= limit_ns)
-        return comparison->work_vanished || delta + comparison->excluded.delta_ns > limit_ns
-                   ? GATE_CANNOT_TELL
-                   : GATE_PASSED;
-    double proven = fmin(comparison->interval.low, delta - comparison->allowance_ns);
-    return proven > limit_ns ? GATE_FAILED : GATE_CANNOT_TELL;
+    double change = comparison_judged_ns(comparison);
+    double limit_ns = limit * (double)(comparison->ns[SIDE_A] - comparison->mix_ns[SIDE_A]);
+    if (fmin(comparison->interval.low, change - comparison->allowance_ns) > limit_ns)
+        return GATE_FAILED;
+    double most = comparison->verdict == VERDICT_INCONCLUSIVE
+                      ? fmax(comparison->interval.high, change)
+                      : change;
+    most += fmax((double)comparison->terms[TERM_MIX], 0) +
+            fmax((double)comparison->terms[TERM_WAITING], 0) +
+            fmax(comparison->excluded.delta_ns, 0);
+    return most > limit_ns || comparison->work_vanished ? GATE_CANNOT_TELL : GATE_PASSED;
 }

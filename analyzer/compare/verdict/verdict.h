@@ -11,7 +11,7 @@ bool share_almost_no_work(const struct comparison *comparison);
 const struct run_info *find_stray_run(const struct comparison *comparison);
 struct excluded find_excluded(const struct comparison *comparison);
 bool most_work_vanished(const struct comparison *comparison);
-/* Sets excused_ns, and returns the doubt to raise if too little is left. */
+/* Sets allowance_ns, and returns the doubt to raise if too little is left. */
 enum doubt weigh_allowances(struct comparison *comparison);
 
 #endif

@@ -130,6 +130,10 @@ void json_diff(struct json *json, const struct view *view)
     json_string(json, "metric", metric_name(comparison->metric));
     json_integer(json, "a_ns", comparison->ns[SIDE_A]);
     json_integer(json, "b_ns", comparison->ns[SIDE_B]);
+    json_object(json, "terms");
+    for (enum term term = 0; term < TERM_COUNT; term++)
+        json_integer(json, term_name(term), comparison->terms[term]);
+    json_object_end(json);
     write_interval(json, comparison->interval);
     json_number(json, "confidence",
                 isnan(comparison->interval.low) ? NAN : comparison_confidence(comparison));

@@ -21,14 +21,33 @@ void json_steps(struct json *json, const char *key, const struct digest *digest)
     json_integer(json, "median_ns", time->median);
     json_integer(json, "p95_ns", time->p95);
     json_integer(json, "p99_ns", time->p99);
-    json_bool(json, "paced", digest->pace != PACE_OWN);
+    json_bool(json, "paced", digest_is_paced(digest));
     json_number(json, "drift", digest->drift);
     json_array(json, "kinds");
-    for (size_t i = 0; i < digest->kind_count; i++) {
+    for (size_t i = 0; i < digest->type_count; i++) {
+        if (digest->types[i].count == 0)
+            continue;
         json_object(json, NULL);
-        json_integer(json, "count", (int64_t)digest->kinds[i].count);
-        json_rounded(json, "mean_ns", digest->kinds[i].profile.means[MEASURE_WALL]);
-        json_rounded(json, "gpu_ns", digest->kinds[i].profile.means[MEASURE_BUSY]);
+        json_integer(json, "count", (int64_t)digest->types[i].count);
+        json_rounded(json, "mean_ns", digest->types[i].means[MEASURE_WALL]);
+        json_rounded(json, "gpu_ns", digest->types[i].means[MEASURE_BUSY]);
+        json_object_end(json);
+    }
+    json_array_end(json);
+    bool is_timeline = digest->source == SOURCE_TIMELINE;
+    json_number(json, "work", digest->work);
+    json_number(json, "launches", is_timeline ? digest->contents.launches : NAN);
+    json_number(json, "waits", is_timeline ? digest->contents.waits : NAN);
+    json_string(json, "function", digest->contents.function);
+    json_array(json, "threads");
+    for (const struct thread_loop *loop = digest->loops; loop < digest->loops + digest->loop_count;
+         loop++) {
+        json_object(json, NULL);
+        json_integer(json, "thread", loop->number);
+        json_integer(json, "count", loop->latency.count);
+        json_integer(json, "mean_ns", loop->latency.mean);
+        json_integer(json, "median_ns", loop->latency.median);
+        json_integer(json, "p99_ns", loop->latency.p99);
         json_object_end(json);
     }
     json_array_end(json);

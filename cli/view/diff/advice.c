@@ -180,8 +180,8 @@ static void advise_on_lower_clock(struct view *view)
         const char *key, *name;
     } clocks[] = {{FACT_EMC_HZ, "memory clock"}, {FACT_GPU_HZ, "GPU clock"}};
     for (size_t i = 0; i < COUNT_OF(clocks); i++) {
-        double a = info_fact_number(&comparison->sides[SIDE_A].first->info, clocks[i].key);
-        double b = info_fact_number(&comparison->sides[SIDE_B].first->info, clocks[i].key);
+        double a = info_fact_number(&comparison->sides[SIDE_A].typical->info, clocks[i].key);
+        double b = info_fact_number(&comparison->sides[SIDE_B].typical->info, clocks[i].key);
         if (b < 0.8 * a)
             advise(view,
                    say(prose,

@@ -15,6 +15,10 @@ static const char *label_of(const struct view *view, const struct cause *cause)
         return phrase_owner(cause->owner);
     case CAUSE_OVERLAP:
         return OVERLAP_PHRASE;
+    case CAUSE_MIX:
+        return "another mix of steps";
+    case CAUSE_SHORT_GAPS:
+        return "idle between launches";
     case CAUSE_UPLOADS:
         return "copy host to device";
     case CAUSE_DOWNLOADS:

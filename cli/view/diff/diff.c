@@ -17,10 +17,10 @@ static void add_times(struct view *view, struct table *table, const char *label,
 static void add_percentiles(struct view *view)
 {
     const struct comparison *comparison = view->comparison;
-    const struct digest *a = comparison->sides[SIDE_A].first;
-    const struct digest *b = comparison->sides[SIDE_B].first;
+    const struct digest *a = comparison->sides[SIDE_A].typical;
+    const struct digest *b = comparison->sides[SIDE_B].typical;
     struct table table = {
-        .columns = {{comparison_has_repeats(comparison) ? "first runs" : "", true},
+        .columns = {{comparison_has_repeats(comparison) ? "median runs" : "", true},
                     {"A", false},
                     {"B", false},
                     {"", false}}};
@@ -103,6 +103,7 @@ static void add_body(struct view *view)
     if (view->options.all)
         add_unsteady_pairs(view);
     add_percentiles(view);
+    add_threads(view);
     add_findings(view, "Findings that changed");
     add_differences(view);
     add_notes(view);
@@ -140,13 +141,14 @@ struct view *view_of_diff(const struct comparison *comparison, const struct diff
     view->comparison = comparison;
     view->diff_findings = findings;
     for (; view->side_count < SIDE_COUNT; view->side_count++)
-        view->digests[view->side_count] = comparison->sides[view->side_count].first;
+        view->digests[view->side_count] = comparison->sides[view->side_count].typical;
     view->unit = unit_of_diff(comparison);
     view->pairs = view_array(view, comparison->pairs.count, sizeof *view->pairs);
     view->cause_labels = view_array(view, comparison->causes.count, sizeof *view->cause_labels);
     if (!view->prose.ok)
         return view_finish(view);
     write_head(view);
+    remark_on_equal_work(view);
     word_pairs(view);
     word_causes(view);
     word_changes(view);

@@ -12,16 +12,15 @@ static void note_basis(struct view *view)
     const struct side *sides = comparison->sides;
     sentences *notes = &view->notes;
 
+    double runs_of_work = fmax(sides[SIDE_A].typical->work, sides[SIDE_B].typical->work);
+    if (!comparison->by_step && runs_of_work > 1 + comparison->parameters->same_ratio)
+        say_into(prose, notes,
+                 "%s launches most kernels %.3g times as often, so its time is divided by that.",
+                 side_letter(sides[SIDE_B].typical->work == runs_of_work), runs_of_work);
     if (!comparison->by_step && comparison->metric != METRIC_STARTUP)
         say_into(prose, notes,
                  "No step repeats on both sides, so whole runs are compared, from the first GPU "
                  "work to the last, warm-up included.");
-    double launches[] = {known_or_nan(sides[SIDE_A].first->tables.totals.kernel_launches),
-                         known_or_nan(sides[SIDE_B].first->tables.totals.kernel_launches)};
-    if (!comparison->by_step && fabs(log(launches[SIDE_A] / launches[SIDE_B])) > log(2))
-        say_into(prose, notes,
-                 "They launch %s and %s kernels: check that they do the same amount of work.",
-                 figure_count(launches[SIDE_A]).text, figure_count(launches[SIDE_B]).text);
     if (comparison->is_paced)
         say_into(prose, notes,
                  "The runs are paced by their input or by the host: a step takes %s and %s, of "
@@ -66,64 +65,13 @@ static void note_excluded(struct view *view)
             ? say(prose,
                   "%s is called so seldom that it counts as start-up, but if it recurs it takes",
                   view_pair(view, excluded->pair)->label)
+        : excluded->kind == EXCLUDED_STARTUP
+            ? say(prose, "Start-up's GPU work, mostly %s, takes the equal of",
+                  view_pair(view, excluded->pair)->label)
             : subjects[excluded->kind];
     say_into(prose, &view->notes, "%s %s %s a %s on B, which the headline leaves out.", subject,
              figure_time(fabs(excluded->delta_ns)).text, excluded->delta_ns > 0 ? "more" : "less",
              unit_of_diff(comparison));
-}
-
-static void note_mix(struct view *view)
-{
-    struct prose *prose = &view->prose;
-    const struct comparison *comparison = view->comparison;
-    bool mix_moved = false;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct side *own = &comparison->sides[side];
-        if (own->unpaired_share >= LEAST_OWN_SHARE)
-            say_into(prose, &view->notes,
-                     "%s of %s's time is in kinds of step that %s lacks, which are left out.",
-                     figure_share(own->unpaired_share).text, side_letter(side), side_letter(!side));
-        double as_run = own->first->profile.means[MEASURE_WALL];
-        mix_moved |= own->first->kind_count > 1 && own->repeat_count == 1 &&
-                     fabs(own->steady.means[MEASURE_WALL] - as_run) > LEAST_OWN_SHARE * as_run;
-    }
-    if (mix_moved)
-        say_into(prose, &view->notes,
-                 "The mix of steps differs, so like is compared with like. As they ran, steps took "
-                 "%s and %s.",
-                 figure_time(comparison->sides[SIDE_A].first->profile.means[MEASURE_WALL]).text,
-                 figure_time(comparison->sides[SIDE_B].first->profile.means[MEASURE_WALL]).text);
-}
-
-/* NAN where the item has no steady shapes. */
-static double ns_a_block(const struct item *item)
-{
-    double blocks = 0;
-    for (size_t i = 0; i < item->shape_count; i++)
-        blocks += item->shapes[i].step_calls * shape_blocks(&item->shapes[i].shape);
-    return blocks > 0 ? item->step_ns / blocks : NAN;
-}
-
-/* Steps of other sizes are left out of the verdict, but a kernel's time for each block still tells.
- */
-static void note_left_out_kernels(struct view *view)
-{
-    struct prose *prose = &view->prose;
-    const struct comparison *comparison = view->comparison;
-    for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const struct pair *pair = &comparison->pairs.items[i];
-        if (pair->match != MATCH_EXACT || pair->kind != WORK_KERNEL ||
-            pair->of[SIDE_A].calls + pair->of[SIDE_B].calls > 0)
-            continue;
-        const struct member *a = pair_lead(comparison, pair, SIDE_A);
-        const struct member *b = pair_lead(comparison, pair, SIDE_B);
-        double ratio = ns_a_block(b->item) / ns_a_block(a->item);
-        if (b->item->step_ns >= 0.05 * digest_step_ns(b->digest) && ratio >= 1.5 &&
-            !text_equals(b->item->identity.operation, "attention"))
-            say_into(prose, &view->notes,
-                     "In the steps left out, %s is slower on B for each block of its grid (%s).",
-                     view->pairs[i].label, figure_ratio(1, ratio).text);
-    }
 }
 
 static void note_tail(struct view *view)
@@ -131,10 +79,10 @@ static void note_tail(struct view *view)
     struct prose *prose = &view->prose;
     const struct comparison *comparison = view->comparison;
     enum { LEAST_STEPS = 20 };
-    const struct digest *a = comparison->sides[SIDE_A].first;
-    const struct digest *b = comparison->sides[SIDE_B].first;
+    const struct digest *a = comparison->sides[SIDE_A].typical;
+    const struct digest *b = comparison->sides[SIDE_B].typical;
     if (a->source != b->source || a->steady_count < LEAST_STEPS || b->steady_count < LEAST_STEPS ||
-        a->kind_count > 1 || b->kind_count > 1)
+        comparison->is_paced)
         return;
     double medians[] = {known_or_nan(a->step_time.median), known_or_nan(b->step_time.median)};
     double p99s[] = {known_or_nan(a->step_time.p99), known_or_nan(b->step_time.p99)};
@@ -163,9 +111,9 @@ static void note_unchecked(struct view *view, int side)
 {
     struct prose *prose = &view->prose;
     const struct comparison *comparison = view->comparison;
-    const char *keys = unchecked_keys(prose, &comparison->sides[side].first->info);
+    const char *keys = unchecked_keys(prose, &comparison->sides[side].typical->info);
     bool is_common =
-        text_equals(keys, unchecked_keys(prose, &comparison->sides[!side].first->info));
+        text_equals(keys, unchecked_keys(prose, &comparison->sides[!side].typical->info));
     if (*keys && comparison->verdict != VERDICT_SAME)
         say_into(prose, &view->notes, "Not checked on %s: %s.",
                  is_common ? "either side" : side_letter(side), keys);
@@ -181,19 +129,6 @@ static void note_startup(struct view *view, int side)
             say_into(&view->prose, &view->notes,
                      "%s: %s That is paid once, and is no part of this comparison.",
                      side_letter(side), word_finding(view, finding, side).evidence);
-    }
-}
-
-static void note_single_steps(struct view *view, int side)
-{
-    struct prose *prose = &view->prose;
-    const struct comparison *comparison = view->comparison;
-    for (size_t i = 0; comparison->by_step && i < comparison->sides[side].repeat_count; i++) {
-        const struct digest *digest = comparison->sides[side].repeats[i].digest;
-        if (!digest->has_steps && digest->source != SOURCE_NONE)
-            say_into(prose, &view->notes,
-                     "%s holds a single step, which is compared though it may be warm-up.",
-                     digest->info.name);
     }
 }
 
@@ -222,7 +157,7 @@ static void write_warning(struct view *view)
     const char *vanished = "Most of A's GPU work is missing from B: it may have moved to the CPU.";
     if (comparison->stray_run)
         view->warning = say(&view->prose,
-                            "%s holds a run that shares almost no GPU work with the first of its "
+                            "%s holds a run that shares almost no GPU work with the rest of its "
                             "side: they may be different programs.",
                             comparison->stray_run->name);
     else if (comparison->programs_differ)
@@ -233,6 +168,22 @@ static void write_warning(struct view *view)
         view->warning = vanished;
 }
 
+/* `record --repeat` marks its runs, so one left over from an earlier recording stands out. */
+static void note_stale_repeats(struct view *view, int side)
+{
+    const struct side *own = &view->comparison->sides[side];
+    const char *series = NULL;
+    for (size_t i = 0; i < own->repeat_count; i++) {
+        const char *next = info_fact(&own->repeats[i].digest->info, FACT_SERIES);
+        if (series && next && !text_equals(series, next))
+            say_into(
+                &view->prose, &view->notes,
+                "%s's runs come from more than one 'record --repeat': check that none is stale.",
+                side_letter(side));
+        series = next ? next : series;
+    }
+}
+
 void write_diff_notes(struct view *view)
 {
     const struct comparison *comparison = view->comparison;
@@ -240,14 +191,13 @@ void write_diff_notes(struct view *view)
     if (!isnan(comparison_delta_ns(comparison))) {
         note_excluded(view);
         note_basis(view);
-        note_mix(view);
-        note_left_out_kernels(view);
+        note_equal_work(view);
     }
     if (comparison->metric != METRIC_P99)
         note_tail(view);
     for (int side = 0; side < SIDE_COUNT; side++) {
+        note_stale_repeats(view, side);
         note_runs(view, side);
-        note_single_steps(view, side);
         note_startup(view, side);
         note_unchecked(view, side);
     }

@@ -10,16 +10,20 @@ static void write_remarks(struct view *view)
     const struct digest *digest = view->digests[SIDE_A];
     struct prose *prose = &view->prose;
     const struct timing *time = &digest->step_time;
+    if (*phrase_step(prose, digest))
+        say_into(prose, &view->remarks, "A step is %s.", phrase_step(prose, digest));
     if (digest->source == SOURCE_TIMELINE && digest->has_steps && digest->steady_count > 1)
         say_into(prose, &view->remarks, "Steps: median %s, p95 %s, p99 %s%s.",
                  time_cell(view, time->median), time_cell(view, time->p95),
-                 time_cell(view, time->p99),
-                 digest->pace != PACE_OWN ? ", paced by the input" : "");
-    if (digest->kind_count > 1)
-        say_into(
-            prose, &view->remarks, "There are %zu kinds of step; %s of the main one take %s each.",
-            digest->kind_count, figure_count((double)digest->kinds[digest->main_kind].count).text,
-            figure_time(digest->kinds[digest->main_kind].profile.means[MEASURE_WALL]).text);
+                 time_cell(view, time->p99), digest_is_paced(digest) ? ", paced by the input" : "");
+    size_t types = 0;
+    for (size_t i = 0; i < digest->type_count; i++)
+        types += digest->types[i].count > 0;
+    if (types > 1)
+        say_into(prose, &view->remarks,
+                 "There are %zu types of step; %s of the main one take %s each.", types,
+                 figure_count((double)digest->types[digest->main_type].count).text,
+                 figure_time(digest->types[digest->main_type].means[MEASURE_WALL]).text);
     if (!isnan(digest->startup.ns))
         say_into(prose, &view->remarks, "Start-up: %s from the first CUDA call to the %s.",
                  figure_time(digest->startup.ns).text,
@@ -60,6 +64,7 @@ static void add_body(struct view *view)
 {
     add_shares(view);
     add_lanes(view);
+    add_threads(view);
     add_findings(view, "Findings");
     if (view->findings.count == 0 && view->digests[SIDE_A]->source != SOURCE_NONE)
         add_section(view, TOPIC_FINDINGS, "No findings: no one thing stands out.");

@@ -118,9 +118,9 @@ static void training_and_validation_are_two_kinds(void **state)
     (void)state;
     const struct digest *digest = analyse_phases("t30v50");
     assert_int_equal(digest->warmup_count, 1);
-    assert_int_equal(digest->kind_count, 2);
-    assert_int_equal(digest->kinds[0].count, 29);
-    assert_int_equal(digest->kinds[1].count, 50);
+    assert_int_equal(digest->type_count, 2);
+    assert_int_equal(digest->types[0].count, 29);
+    assert_int_equal(digest->types[1].count, 50);
     static const char *const runs[] = {"t30v50",  "t30v30",       "t30v200",      "t100v5",
                                        "v100t30", "t40v20t40v20", "t20v40t20v40", "v5t30v30"};
     for (size_t i = 0; i < COUNT_OF(runs); i++)
@@ -205,7 +205,7 @@ static void an_optimizer_on_a_schedule_is_no_kind(void **state)
     slower.optimizer_added_us = 200;
     const struct comparison *comparison = compare_jobs(job, slower);
     assert_slower_in(comparison, "update");
-    assert_int_equal(comparison->sides[SIDE_A].first->kind_count, 1);
+    assert_int_equal(comparison->sides[SIDE_A].typical->type_count, 1);
     assert_backward_is_found((struct job){.phases = "t32v80", .skipped_optimizer_steps = 3});
 }
 

@@ -184,7 +184,7 @@ static void a_summarys_guess_at_the_step_gives_way(void **state)
     sim_finish(&sim);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_int_equal(comparison->metric, METRIC_GPU);
-    assert_int_equal(comparison->sides[SIDE_B].first->step_count, 100);
+    assert_int_equal(comparison->sides[SIDE_B].typical->step_count, 100);
     assert_int_equal(comparison->ns[SIDE_B], 300 * US);
 }
 

@@ -97,7 +97,7 @@ static void the_parts_always_add_up(void **state)
                 assert_string_not_equal(comparison->causes.items[i].kind, "unknown");
             }
             assert_int_equal(sum, comparison->ns[SIDE_B] - comparison->ns[SIDE_A]);
-            assert_side_adds_up(comparison->sides[SIDE_B].first);
+            assert_side_adds_up(comparison->sides[SIDE_B].typical);
         }
     }
 }

@@ -1,0 +1,99 @@
+#include "analyzer/account/account.h"
+
+#include <math.h>
+
+#include "analyzer/account/sources.h"
+
+static enum source source_of(const struct tables *tables, const struct run *run)
+{
+    bool has_layers = tables_hold(tables, WORK_LAYER);
+    bool has_work = false;
+    for (size_t i = 0; i < tables->item_count; i++)
+        has_work |= tables->items[i].kind != WORK_LAYER;
+    if (has_work && (run->holds & HOLDS_TIMELINE))
+        return SOURCE_TIMELINE;
+    if (has_layers ? run->summary.layer_kind == LAYERS_OF_PYTORCH : has_work)
+        return SOURCE_SUMMARY;
+    return has_layers || (run->holds & HOLDS_BENCHMARK) ? SOURCE_BENCHMARK : SOURCE_NONE;
+}
+
+/* The plan is made from the totals, so these come first. */
+static bool tabulate(struct digest *digest, struct selection *selection, const struct run *run,
+                     const struct plan_options *options, struct error *err)
+{
+    digest->step_count = digest->warmup_count = digest->steady_count = UNKNOWN;
+    digest->step_time = timing_unknown();
+    digest->p99_error_ns = digest->launch_call_ns = NAN;
+    digest->startup = (struct startup){.ns = NAN, .before_cuda_ns = NAN};
+    if (!selection_make(selection, run, &options->selection, err) ||
+        !tables_add_items(&digest->tables, selection, &digest->arena, err) ||
+        !tables_add_host(&digest->tables, selection, &digest->arena, err))
+        return false;
+    digest->source = source_of(&digest->tables, run);
+    return selection->is_everything || digest->tables.item_count > 0 ||
+           FAIL(err, "no GPU work was launched in the part that was selected");
+}
+
+static bool account(struct digest *digest, const struct plan *plan, const struct run_plan *own,
+                    struct error *err)
+{
+    digest->has_steps = own->has_steps;
+    digest->work = own->work;
+    digest->basis = plan->basis;
+    digest->lane_was_chosen = plan->lane_changed_most;
+    bool ok = own->lane ? account_timeline(digest, own, plan->options->wants_tail, err)
+                        : account_summary(digest, own->selection->run, err);
+    return ok && account_finish(digest, own->selection->run, err);
+}
+
+static bool add_run(struct digest_set *set, struct plan *plan, struct selection *selection,
+                    const struct run *run, struct error *err)
+{
+    struct digest *digest = ARRAY_RESERVE(set, 1, err) ? array_new(1, sizeof *digest, err) : NULL;
+    if (!digest)
+        return false;
+    set->items[set->count++] = digest;
+    if (!tabulate(digest, selection, run, plan->options, err))
+        return FAIL_WITHIN(err, "%s", run->name);
+    plan->runs[plan->count++] = (struct run_plan){
+        .selection = selection, .tables = &digest->tables, .source = digest->source};
+    return true;
+}
+
+bool digests_make(struct digest_set *sets, const struct run_set *runs, size_t set_count,
+                  const struct plan_options *options, struct error *err)
+{
+    size_t count = 0;
+    for (size_t set = 0; set < set_count; set++)
+        count += runs[set].count;
+    struct selection *selections = array_new(count, sizeof *selections, err);
+    struct plan plan = {.runs = array_new(count, sizeof *plan.runs, err), .options = options};
+    bool ok = selections && plan.runs;
+    for (size_t set = 0; set < set_count; set++)
+        for (size_t i = 0; ok && i < runs[set].count; i++)
+            ok = add_run(&sets[set], &plan, &selections[plan.count], runs[set].items[i], err);
+    ok = ok && plan_make(&plan, err);
+    const struct run_plan *own = plan.runs;
+    for (size_t set = 0; set < set_count; set++)
+        for (size_t i = 0; ok && i < runs[set].count; i++)
+            ok = account(sets[set].items[sets[set].count - runs[set].count + i], &plan, own++,
+                         err) ||
+                 FAIL_WITHIN(err, "%s", runs[set].items[i]->name);
+    plan_free(&plan);
+    for (size_t i = 0; selections && i < count; i++)
+        selection_free(&selections[i]);
+    free(plan.runs);
+    free(selections);
+    return ok;
+}
+
+struct digest *digest_new(const struct run *run, const struct plan_options *options,
+                          struct error *err)
+{
+    struct run_set runs = {(struct run **)&run, 1, 1};
+    struct digest_set set = {0};
+    struct digest *digest =
+        digests_make(&set, &runs, 1, options, err) ? set.items[--set.count] : NULL;
+    digest_set_free(&set);
+    return digest;
+}

@@ -1,0 +1,220 @@
+/*
+ * A symbol that recurs evenly marks a level, and symbols that recur at about one length mark the
+ * same level. In a run of 4 requests, of 20 tokens each, through 12 layers:
+ *
+ *     layer_norm   every 9 launches      960 times
+ *     argmax       every 110 launches     80 times    each after a wait
+ *     an upload    every 2,200 launches    4 times    each is input
+ *
+ * Going outwards, the step is the first level with an input of its own: here the request. Without
+ * any, it is the outermost level that does not merely group repetitions that each wait.
+ */
+#include "analyzer/plan/levels.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyzer/plan/markers.h"
+#include "analyzer/stats/quantile.h"
+
+struct finder {
+    struct launches launches;
+    struct recurrence *symbols;
+    size_t symbol_count;
+    bool *is_spent; /* the symbol's level is listed, or it cannot mark one */
+    const struct parameters *parameters;
+};
+
+/* A step begins most plainly with its input, or else after a wait. */
+static double merit_of(const struct recurrence *symbol)
+{
+    double begins = (2.0 * symbol->after_input + symbol->after_wait) / symbol->count;
+    return symbol->covered + begins * symbol->length;
+}
+
+static uint32_t best_symbol(const struct finder *finder)
+{
+    uint32_t best = NO_ID;
+    for (uint32_t id = 0; id < finder->symbol_count; id++) {
+        const struct recurrence *symbol = &finder->symbols[id];
+        if (!finder->is_spent[id] &&
+            (best == NO_ID || merit_of(symbol) > merit_of(&finder->symbols[best]) ||
+             (merit_of(symbol) == merit_of(&finder->symbols[best]) &&
+              symbol->first < finder->symbols[best].first)))
+            best = id;
+    }
+    return best;
+}
+
+/* Uploads and memsets just before a step's first kernel are its own; a download ends the last. */
+static uint32_t start_of_step(const struct launches *launches, size_t launch)
+{
+    const struct lane *lane = launches->lane;
+    uint32_t at = launches->items[launch].position;
+    uint32_t floor = launch ? launches->items[launch - 1].position + 1 : 0;
+    while (at > floor &&
+           run_work(lane->run, lane_work_at(lane, at - 1))->direction != COPY_DEVICE_TO_HOST)
+        at--;
+    return at;
+}
+
+/* Start-up uses the loop's symbols too, but in quick succession. */
+static bool list_starts(struct level *level, const struct finder *finder, uint32_t symbol,
+                        struct error *err)
+{
+    const struct launches *launches = &finder->launches;
+    position_list *starts = &level->starts;
+    if (!ARRAY_RESERVE(starts, finder->symbols[symbol].count, err))
+        return false;
+    size_t first = 0, waits = 0;
+    bool has_waited = false;
+    double shortest = level->length / pow(finder->parameters->level_ratio, 4);
+    for (size_t at = 0; at < launches->count; at++) {
+        has_waited |= launches->items[at].marks >> AFTER_WAIT & 1;
+        if (!launch_has_symbol(launches, at, symbol))
+            continue;
+        if (starts->count == 1 && (double)(at - first) < shortest)
+            starts->count = waits = 0;
+        first = at;
+        starts->items[starts->count++] = start_of_step(launches, at);
+        waits += has_waited;
+        has_waited = false;
+    }
+    level->has_wait = (double)waits * finder->parameters->level_ratio > (double)starts->count;
+    return true;
+}
+
+/*
+ * The layers of a single pass reuse a few names, but each in a shape of its own. True repetitions
+ * wait, take input, or launch just what an earlier one did.
+ */
+static bool describe_level(struct level *level, bool *repeats, const struct lane *lane,
+                           struct error *err)
+{
+    size_t count = level->starts.count - 1;
+    int64_t *inputs = array_new(count, sizeof *inputs, err);
+    struct interner seen = {0};
+    bool ok = inputs != NULL;
+    double mean = 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        uint64_t hash = 0;
+        double bytes = 0;
+        for (size_t at = level->starts.items[i]; at < level->starts.items[i + 1]; at++) {
+            bytes += lane_input_at(lane, at);
+            hash = hash * 1000003 + lane_work_at(lane, at) + 1;
+        }
+        inputs[i] = (int64_t)fmin(bytes, (double)TIME_LIMIT);
+        mean += i > 0 ? bytes / (double)(count - 1) : 0; /* the first holds the weights */
+        uint32_t id;
+        ok = level->has_wait || interner_add(&seen, &hash, sizeof hash, &id, err);
+    }
+    level->has_input =
+        ok && (double)quantile_of(inputs, count, 0.25) > lane->parameters->slight_work * mean;
+    *repeats = level->has_wait || level->has_input || 2 * interner_count(&seen) <= count + 2;
+    interner_free(&seen);
+    free(inputs);
+    return ok;
+}
+
+static bool add_level(struct levels *levels, struct finder *finder, uint32_t symbol,
+                      struct error *err)
+{
+    const struct parameters *parameters = finder->parameters;
+    const struct recurrence *chosen = &finder->symbols[symbol];
+    for (size_t id = 0; id < finder->symbol_count; id++)
+        finder->is_spent[id] |=
+            fmax(finder->symbols[id].length, chosen->length) <
+            fmin(finder->symbols[id].length, chosen->length) * parameters->level_ratio;
+    finder->is_spent[symbol] = true;
+    struct level level = {.length = chosen->length, .covered = chosen->covered};
+    bool repeats = false;
+    bool ok = list_starts(&level, finder, symbol, err) &&
+              ((double)level.starts.count < parameters->least_repeats ||
+               describe_level(&level, &repeats, finder->launches.lane, err)) &&
+              (!repeats || ARRAY_PUSH(&levels->list, err, level));
+    if (!ok || !repeats)
+        ARRAY_FREE(&level.starts);
+    return ok;
+}
+
+/* Input is held only to its own span, since autotuning can launch far more than the loop does. */
+static void spend_uneven_symbols(struct finder *finder)
+{
+    double best = 0;
+    for (size_t id = 0; id < finder->symbol_count; id++) {
+        finder->is_spent[id] |= finder->symbols[id].count < finder->parameters->least_repeats;
+        best = finder->is_spent[id] ? best : fmax(best, finder->symbols[id].covered);
+    }
+    for (size_t id = 0; id < finder->symbol_count; id++)
+        finder->is_spent[id] |=
+            finder->symbols[id].covered < finder->parameters->least_coverage * best;
+}
+
+/* The share of GPU time in kernels that come less often than the level's repetitions. */
+static double share_outside(const struct finder *finder, const struct level *inner)
+{
+    const struct launches *launches = &finder->launches;
+    const struct gpu_ops *ops = &launches->lane->run->ops;
+    double all = 0, rare = 0;
+    for (size_t at = 0; at < launches->count; at++) {
+        const struct recurrence *name =
+            &finder->symbols[symbol_of_name(launches, launches->items[at])];
+        uint32_t op = launches->lane->by_launch[launches->items[at].position];
+        double ns = (double)(ops->end[op] - ops->start[op]);
+        all += ns;
+        if (name->count >= finder->parameters->least_repeats &&
+            name->count * finder->parameters->level_ratio < (double)inner->starts.count &&
+            name->latest > launches->count / 2)
+            rare += ns;
+    }
+    return rare / fmax(all, 1);
+}
+
+static size_t preferred_level(const struct levels *levels, const struct finder *finder)
+{
+    const struct level *list = levels->list.items;
+    for (size_t i = 0; i < levels->list.count; i++)
+        if (list[i].has_input)
+            return i;
+    size_t chosen = 0;
+    while (chosen + 1 < levels->list.count &&
+           (!list[chosen].has_wait ||
+            share_outside(finder, &list[chosen]) >= finder->parameters->slight_work))
+        chosen++;
+    return chosen;
+}
+
+static int compare_levels(const void *left, const void *right)
+{
+    return COMPARE(((const struct level *)left)->length, ((const struct level *)right)->length);
+}
+
+bool levels_find(struct levels *levels, const struct lane *lane, const char *function,
+                 struct error *err)
+{
+    struct finder finder = {.parameters = lane->parameters};
+    bool ok = launches_list(&finder.launches, lane, err);
+    finder.symbol_count = launches_symbol_count(&finder.launches);
+    finder.symbols = ok ? launches_recurrences(&finder.launches, err) : NULL;
+    finder.is_spent = finder.symbols ? array_new(finder.symbol_count, sizeof(bool), err) : NULL;
+    ok = finder.is_spent &&
+         (!function || symbols_outside_function(finder.is_spent, &finder.launches, function, err));
+    if (ok)
+        spend_uneven_symbols(&finder);
+    for (uint32_t symbol; ok && (symbol = best_symbol(&finder)) != NO_ID;)
+        ok = add_level(levels, &finder, symbol, err);
+    array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
+    if (ok && levels->list.count > 0)
+        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &finder);
+    free(finder.is_spent);
+    free(finder.symbols);
+    free(finder.launches.items);
+    return ok;
+}
+
+void levels_free(struct levels *levels)
+{
+    for (size_t i = 0; i < levels->list.count; i++)
+        ARRAY_FREE(&levels->list.items[i].starts);
+    ARRAY_FREE(&levels->list);
+}

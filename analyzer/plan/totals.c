@@ -1,0 +1,111 @@
+/* The work of runs that have only totals: summaries, and timelines in which nothing repeats. */
+#include "analyzer/plan/counts.h"
+#include "analyzer/plan/stages.h"
+#include "analyzer/plan/vote.h"
+#include "common/text.h"
+
+static bool has_only_totals(const struct run_plan *own)
+{
+    return own->source == SOURCE_SUMMARY || (own->source == SOURCE_TIMELINE && !own->is_cut);
+}
+
+static double marked_steps(const struct run_plan *own)
+{
+    const struct named_timings *ranges = &own->tables->ranges;
+    for (size_t i = 0; own->source == SOURCE_SUMMARY && i < ranges->count; i++)
+        if (text_starts_with(ranges->rows[i].name, "ProfilerStep"))
+            return fmax((double)ranges->rows[i].timing.count, 0);
+    return 0;
+}
+
+/* As the run shows them by itself, start-up's included; 0 where it shows none. */
+static double own_steps(const struct run_plan *own)
+{
+    if (own->source != SOURCE_SUMMARY)
+        return own->is_cut ? (double)steps_count(&own->steps) : 0;
+    return marked_steps(own) > 0 ? marked_steps(own) : (double)steps_from_counts(own->tables);
+}
+
+static double copies_of(const struct run_plan *own, enum copy_direction direction)
+{
+    double count = 0;
+    for (const struct item *item = own->tables->items;
+         item < own->tables->items + own->tables->item_count; item++)
+        count += item->kind == WORK_COPY && item->direction == direction ? item->timing.count : 0;
+    return count;
+}
+
+/* The same uploads and downloads, at least one for each of `steps`, are the same job. */
+static bool transfer_alike(const struct plan *plan, double steps)
+{
+    double uploads = copies_of(plan->runs, COPY_HOST_TO_DEVICE);
+    double downloads = copies_of(plan->runs, COPY_DEVICE_TO_HOST);
+    for (size_t run = 1; run < plan->count; run++)
+        if (copies_of(&plan->runs[run], COPY_HOST_TO_DEVICE) != uploads ||
+            copies_of(&plan->runs[run], COPY_DEVICE_TO_HOST) != downloads)
+            return false;
+    return fmin(uploads, downloads) >= fmax(steps, plan->options->parameters->least_repeats);
+}
+
+/* Steps for each unit of work. Steps that were seen or marked go before those that were inferred.
+ */
+static double outermost_rate(const struct plan *plan, const double *work)
+{
+    double seen = INFINITY, inferred = INFINITY;
+    for (size_t run = 0; run < plan->count; run++) {
+        const struct run_plan *own = &plan->runs[run];
+        double *least = own->source == SOURCE_TIMELINE || marked_steps(own) > 0 ? &seen : &inferred;
+        double steps = own_steps(own);
+        *least = steps > 0 ? fmin(*least, steps / work[run]) : *least;
+    }
+    return isfinite(seen) ? seen : isfinite(inferred) ? inferred : 0;
+}
+
+static void weigh(struct plan *plan, double *work, enum vote vote)
+{
+    bool are_marked = true, all_have_steps = true, are_as_many = true;
+    for (size_t run = 0; run < plan->count; run++) {
+        const struct run_plan *own = &plan->runs[run];
+        are_marked &= marked_steps(own) > 0 || own->steps.marker;
+        all_have_steps &= own_steps(own) > 0 || own->source == SOURCE_BENCHMARK;
+        are_as_many &= work[run] <= 1 + plan->options->parameters->same_ratio;
+    }
+    double rate = outermost_rate(plan, work);
+    plan->basis = vote == VOTE_CLEAR || are_as_many ? BASIS_VOTE : BASIS_UNCLEAR;
+    if (are_marked || (vote == VOTE_NONE && all_have_steps))
+        plan->basis = are_marked ? BASIS_MARKERS : BASIS_STEPS;
+    else if (!are_as_many && transfer_alike(plan, rate))
+        plan->basis = BASIS_INPUT;
+    for (size_t run = 0; run < plan->count; run++) {
+        struct run_plan *own = &plan->runs[run];
+        if (plan->basis == BASIS_STEPS || plan->basis == BASIS_MARKERS) {
+            own->work = has_only_totals(own) ? own_steps(own) : own->work;
+            own->has_steps = own->source != SOURCE_NONE;
+        } else if (vote == VOTE_NONE && own->source != SOURCE_BENCHMARK) {
+            own->work = 1;
+            own->has_steps = false;
+        } else if (has_only_totals(own)) {
+            own->work = (plan->basis == BASIS_INPUT ? 1 : work[run]) * (rate > 0 ? rate : 1);
+            own->has_steps = rate > 0;
+        }
+    }
+}
+
+bool weigh_totals(struct plan *plan, struct error *err)
+{
+    size_t with_totals = 0, with_kernels = 0;
+    for (size_t run = 0; run < plan->count; run++) {
+        with_totals += has_only_totals(&plan->runs[run]);
+        with_kernels +=
+            plan->runs[run].source == SOURCE_SUMMARY || plan->runs[run].source == SOURCE_TIMELINE;
+    }
+    if (with_totals == 0)
+        return true;
+    enum vote vote = VOTE_NONE;
+    double *work = array_new(plan->count, sizeof *work, err);
+    bool ok = work && vote_on_totals(plan, work, &vote, err);
+    if (ok)
+        weigh(plan, work, plan->count > 1 && with_kernels == plan->count ? vote : VOTE_NONE);
+    free(work);
+    return ok;
+}

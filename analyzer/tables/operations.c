@@ -1,0 +1,69 @@
+#include "analyzer/tables/operations.h"
+
+#include <string.h>
+
+typedef ARRAY(struct census) census_list;
+
+bool operations_add_run(struct operations *operations, const struct tables *tables,
+                        struct error *err)
+{
+    if (!ARRAY_PUSH(&operations->runs, err, (struct run_operations){tables, NULL}))
+        return false;
+    struct run_operations *own = &operations->runs.items[operations->runs.count - 1];
+    own->of_item = array_new(tables->item_count, sizeof *own->of_item, err);
+    return own->of_item != NULL;
+}
+
+static const char *spelling_of(const struct item *item)
+{
+    if (item->kind == WORK_KERNEL)
+        return item->identity.spelling;
+    return item->kind == WORK_COPY ? copy_direction_name(item->direction) : item->name;
+}
+
+static bool note_spellings(const struct run_operations *own, size_t run, struct interner *spellings,
+                           census_list *censuses, struct error *err)
+{
+    for (size_t i = 0; i < own->tables->item_count; i++) {
+        const char *spelling = spelling_of(&own->tables->items[i]);
+        uint32_t *id = &own->of_item[i];
+        if (!interner_add(spellings, spelling, strlen(spelling), id, err) ||
+            (*id == censuses->count && !ARRAY_PUSH(censuses, err, (struct census){0})))
+            return false;
+        census_count(&censuses->items[*id], run);
+    }
+    return true;
+}
+
+bool operations_share(struct operations *operations, struct error *err)
+{
+    size_t run_count = operations->runs.count;
+    struct interner keys = {0};
+    census_list censuses = {0};
+    bool ok = true;
+    for (size_t run = 0; ok && run < run_count; run++)
+        ok = note_spellings(&operations->runs.items[run], run, &keys, &censuses, err);
+    for (size_t run = 0; ok && run < run_count; run++) {
+        const struct run_operations *own = &operations->runs.items[run];
+        for (size_t i = 0; ok && i < own->tables->item_count; i++) {
+            const struct item *item = &own->tables->items[i];
+            uint32_t *id = &own->of_item[i];
+            /* With its NUL, an operation's key never equals a spelling's. */
+            if (item->kind == WORK_KERNEL && *id < censuses.count &&
+                censuses.items[*id].runs < run_count)
+                ok = interner_add(&keys, item->identity.operation,
+                                  strlen(item->identity.operation) + 1, id, err);
+        }
+    }
+    operations->count = interner_count(&keys);
+    interner_free(&keys);
+    ARRAY_FREE(&censuses);
+    return ok;
+}
+
+void operations_free(struct operations *operations)
+{
+    for (size_t run = 0; run < operations->runs.count; run++)
+        free(operations->runs.items[run].of_item);
+    ARRAY_FREE(&operations->runs);
+}

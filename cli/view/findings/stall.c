@@ -1,0 +1,31 @@
+#include "cli/view/findings/wording.h"
+
+struct finding_words word_stall(const struct wording *wording)
+{
+    struct prose *prose = wording->prose;
+    const struct finding *finding = wording->finding;
+    double count = finding_number(finding, "count");
+    const char *when = say(prose, "step %s, %s into the run",
+                           figure_count(finding_number(finding, "first_step")).text,
+                           figure_time(finding_number(finding, "first_at_ns")).text);
+    const char *longest = say(prose, "%s", figure_time(finding_number(finding, "longest_ns")).text);
+    const char *usual = say(prose, "%s", figure_time(finding_number(finding, "median_ns")).text);
+    const char *evidence =
+        count == 1
+            ? say(prose, "One step takes %s, where %s is usual: %s.", longest, usual, when)
+            : say(prose,
+                  "%s of %s steps take up to %s, where %s is usual, and lose %s in all. The first "
+                  "is %s.",
+                  figure_count(count).text, figure_count(finding_number(finding, "steps")).text,
+                  longest, usual, figure_time(finding_number(finding, "total_ns")).text, when);
+    return (struct finding_words){
+        evidence,
+        finding_is(finding, "host")
+            ? "The GPU idles in those steps. Look for what the host does only then: compiling "
+              "again "
+              "(TORCH_LOGS=recompiles shows it), collecting garbage, or writing a checkpoint."
+            : "The GPU works in those steps. Look for what runs only then, such as tuning for a "
+              "new "
+              "input shape; --metric p99 compares the slowest steps.",
+    };
+}
