@@ -1,6 +1,7 @@
 /* Finding the step, and setting warm-up apart. */
 #include <stdio.h>
 
+#include "analyzer/account/account.h"
 #include "tests/support/simulation.h"
 
 static void play_model(struct sim *sim, int layers)
@@ -55,7 +56,7 @@ static void steps_may_vary_in_their_kernels(void **state)
     }
     const struct digest *digest = sim_analyse(&sim);
     assert_int_equal(digest->step_count, 60);
-    assert_int_equal(digest->kind_count, 1);
+    assert_int_equal(digest->type_count, 1);
 }
 
 static void autotuning_is_start_up(void **state)
@@ -215,7 +216,7 @@ static void a_closing_phase_does_not_hide_the_main_one(void **state)
         play_frames(&sim, 1);
     }
     const struct digest *digest = sim_analyse(&sim);
-    assert_int_equal(digest->kind_count, 2);
+    assert_int_equal(digest->type_count, 2);
     assert_int_equal(digest->steady_count, 139);
 }
 
