@@ -246,14 +246,18 @@ static void a_slowdown_spread_over_slight_kernels_is_uniform(void **state)
     assert_non_null(find_finding("uniform-slowdown"));
 }
 
+static struct estimate estimate_with(double variance, double degrees)
+{
+    return (struct estimate){.variance = variance, .degrees = degrees};
+}
+
 static void students_t_agrees_with_its_tables(void **state)
 {
     (void)state;
-    assert_near(estimate_margin((struct estimate){0, 1, 1}, 0.05), 12.7062, 1e-4);
-    assert_near(estimate_margin((struct estimate){0, 4, 10}, 0.01), 2 * 3.16927, 1e-4);
-    assert_near(estimate_margin((struct estimate){0, 1, 1000}, 0.001), 3.30028, 1e-4);
-    assert_near(estimate_difference((struct estimate){0, 1, 4}, (struct estimate){0, 3, 9}).degrees,
-                12.8, 1e-9);
+    assert_near(estimate_margin(estimate_with(1, 1), 0.05), 12.7062, 1e-4);
+    assert_near(estimate_margin(estimate_with(4, 10), 0.01), 2 * 3.16927, 1e-4);
+    assert_near(estimate_margin(estimate_with(1, 1000), 0.001), 3.30028, 1e-4);
+    assert_near(estimate_difference(estimate_with(1, 4), estimate_with(3, 9)).degrees, 12.8, 1e-9);
 }
 
 int main(void)
