@@ -9,7 +9,13 @@
 #include "common/text.h"
 
 static const struct command *const commands[] = {
-    &record_command, &report_command, &diff_command, &export_command, &doctor_command, NULL,
+    &record_command,
+    &capture_command,
+    &report_command,
+    &diff_command,
+    &export_command,
+    &doctor_command,
+    NULL,
 };
 
 static int print_help(void)

@@ -10,7 +10,12 @@
 #include "common/quantity.h"
 #include "common/text.h"
 
-enum { SMALLEST_MAX_BYTES = 64000 };
+enum {
+    SMALLEST_MAX_BYTES = 64000,
+    USUAL_KEEP_BYTES = 64000000,
+    SHORTEST_STALL_NS = 20000000,
+    SHORTEST_KEEP_NS = 1000000000
+};
 
 static const char *value_of(const char *variable)
 {
@@ -22,6 +27,56 @@ static bool is_on(const char *variable)
 {
     const char *value = value_of(variable);
     return value && !text_equals(value, "0");
+}
+
+/* 5m is a time, and 5M a size. */
+static bool read_keep(const char *text, struct recording_options *options, struct error *err)
+{
+    bool is_size = strpbrk(text, "bBkKMgG") && !strpbrk(text, "sSnN");
+    int64_t amount = 0;
+    if (is_size ? !quantity_parse_size(text, &amount) || amount < SMALLEST_MAX_BYTES
+                : !quantity_parse_duration(text, &amount) || amount < SHORTEST_KEEP_NS)
+        return FAIL(err,
+                    "--keep (" VARIABLE_KEEP ") takes a time from 1s or a size from 64K, not '%s'",
+                    text);
+    options->keep_ns = is_size ? 0 : amount;
+    options->keep_bytes = is_size ? amount : USUAL_KEEP_BYTES;
+    if (options->max_bytes && (!is_size || options->max_bytes < amount))
+        options->keep_bytes = options->max_bytes;
+    options->max_bytes = 0;
+    return true;
+}
+
+static bool read_stall(const char *text, struct recording_options *options, struct error *err)
+{
+    int64_t ns = 0;
+    if (!options->keep_bytes)
+        return FAIL(err, "--on-stall (" VARIABLE_ON_STALL ") needs --keep");
+    if (!quantity_parse_duration(text, &ns) || ns < SHORTEST_STALL_NS ||
+        (options->keep_ns && ns > options->keep_ns / 2))
+        return FAIL(err,
+                    "--on-stall (" VARIABLE_ON_STALL
+                    ") takes a time from 20ms to half of --keep, not '%s'",
+                    text);
+    options->stall_ns = ns;
+    return true;
+}
+
+static bool read_mode(struct recording_options *options, struct error *err)
+{
+    const char *keep = value_of(VARIABLE_KEEP), *stall = value_of(VARIABLE_ON_STALL);
+    if ((keep && !read_keep(keep, options, err)) || (stall && !read_stall(stall, options, err)))
+        return false;
+    if (!is_on(VARIABLE_ON_DEMAND))
+        return true;
+    if (keep)
+        return FAIL(err, "--on-demand (" VARIABLE_ON_DEMAND
+                         ") does not go with --keep, which records all the time");
+    bool has_window = options->delay_ns || options->duration_ns || options->max_bytes;
+    options->on_demand = true;
+    options->delay_ns = options->duration_ns = options->max_bytes = 0;
+    return !has_window || FAIL(err, "a --delay, --duration or --max-size does not go with "
+                                    "--on-demand, as `cudelta capture` sets the window");
 }
 
 bool recording_read_options(struct recording_options *options, struct error *err)
@@ -52,7 +107,7 @@ bool recording_read_options(struct recording_options *options, struct error *err
     options->whole_graphs = graphs && text_equals(graphs, "whole");
     if (graphs && !options->whole_graphs && !text_equals(graphs, "nodes"))
         ok = FAIL(err, "--graphs (" VARIABLE_GRAPHS ") takes nodes or whole, not '%s'", graphs);
-    return ok;
+    return read_mode(options, err) && ok;
 }
 
 uint64_t recording_new_id(void)
@@ -154,4 +209,10 @@ bool recording_tag_path(const char *path, const char *tag, char tagged[PATH_MAX]
         strlen(path) - (text_ends_with(path, TRACE_EXTENSION) ? strlen(TRACE_EXTENSION) : 0);
     return snprintf(tagged, PATH_MAX, "%.*s.%s" TRACE_EXTENSION, (int)stem, path, tag) < PATH_MAX ||
            FAIL(err, "the output's name is too long");
+}
+
+const char *recording_relative_path(const struct recording_run *run, const char *path)
+{
+    size_t length = strlen(run->folder);
+    return text_starts_with(path, run->folder) && path[length] == '/' ? path + length + 1 : path;
 }

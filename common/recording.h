@@ -13,6 +13,9 @@
 #define VARIABLE_DELAY "CUDELTA_DELAY"
 #define VARIABLE_DURATION "CUDELTA_DURATION"
 #define VARIABLE_MAX_SIZE "CUDELTA_MAX_SIZE"
+#define VARIABLE_ON_DEMAND "CUDELTA_ON_DEMAND"
+#define VARIABLE_KEEP "CUDELTA_KEEP"
+#define VARIABLE_ON_STALL "CUDELTA_ON_STALL"
 #define VARIABLE_GRAPHS "CUDELTA_GRAPHS"
 #define VARIABLE_NO_PYTHON "CUDELTA_NO_PYTHON"
 #define VARIABLE_NO_CODE "CUDELTA_NO_CODE"
@@ -39,6 +42,9 @@
 /* The options that the tracer reads. Numbers are 0 where there is no limit. */
 struct recording_options {
     int64_t delay_ns, duration_ns, max_bytes;
+    int64_t keep_bytes; /* above 0 for a flight recorder */
+    int64_t keep_ns, stall_ns;
+    bool on_demand;
     bool whole_graphs;
     bool force, no_python, no_code, deep, anonymous;
 };
@@ -64,6 +70,9 @@ bool recording_run_parse(const char *text, struct recording_run *run);
 /* The absolute path for an output name (NULL for the default), with %p, %h, %t and %% expanded. */
 MUST_CHECK bool recording_path(const struct recording_run *run, const char *name,
                                char path[PATH_MAX], struct error *err);
+
+/* Such a path without the run's folder, for messages. */
+const char *recording_relative_path(const struct recording_run *run, const char *path);
 
 /* With the tag "2", a.cudelta becomes a.2.cudelta. */
 MUST_CHECK bool recording_tag_path(const char *path, const char *tag, char tagged[PATH_MAX],

@@ -17,6 +17,7 @@ struct command {
 };
 
 extern const struct command record_command;
+extern const struct command capture_command;
 extern const struct command report_command;
 extern const struct command diff_command;
 extern const struct command export_command;

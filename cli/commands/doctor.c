@@ -140,6 +140,9 @@ static bool trace_a_kernel(const char *tracer, const char *path)
     recording_run_begin(&id);
     unsetenv(VARIABLE_DELAY);
     unsetenv(VARIABLE_DURATION);
+    unsetenv(VARIABLE_ON_DEMAND);
+    unsetenv(VARIABLE_KEEP);
+    unsetenv(VARIABLE_ON_STALL);
     if (!tracer_preload(tracer, &err) || !tracer_set_run(&id, path, &err) ||
         !probe_run(LINGER_US, &probe, &err))
         return row("FAIL", "tracing", "%s", err.message);

@@ -14,6 +14,7 @@
 #include "cli/launch/tracer.h"
 #include "cli/notice.h"
 #include "cli/options.h"
+#include "common/array.h"
 #include "common/gpu_access.h"
 #include "common/text.h"
 
@@ -28,6 +29,11 @@ static const char help[] =
     "      --delay TIME    begin this long after the process starts, such as 30s\n"
     "      --duration TIME stop recording after this long; the program runs on\n"
     "      --max-size SIZE stop recording before the file passes SIZE, such as 100M\n"
+    "      --on-demand     record nothing, at no cost, until `cudelta capture` asks\n"
+    "      --keep AMOUNT   hold only the latest 30s, or 50M, in memory; write it at\n"
+    "                      exit, and for `cudelta capture`\n"
+    "      --on-stall TIME with --keep: also write it when no GPU work finishes for\n"
+    "                      this long\n"
     "      --graphs HOW    nodes (default) records each kernel of a CUDA graph; whole\n"
     "                      records the graph as one unit, which costs less\n"
     "      --deep          also measure kernels' operands and hardware counters, in a\n"
@@ -38,6 +44,7 @@ static const char help[] =
     "Examples:\n"
     "  cudelta record -o old.cudelta -- python infer.py\n"
     "  cudelta record -o new.cudelta --repeat 3 -- ./app\n"
+    "  cudelta record --keep 30s --on-stall 2s -- ./service\n"
     "  sudo cudelta record --delay 1m --duration 10s -- ./service    # on a Jetson\n";
 
 struct request {
@@ -49,30 +56,44 @@ struct request {
 
 enum { OPTION_REPEAT = 256, OPTION_SETTING };
 
-static const struct option options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"force", no_argument, NULL, 'f'},
-    {"delay", required_argument, NULL, OPTION_SETTING},
-    {"duration", required_argument, NULL, OPTION_SETTING + 1},
-    {"max-size", required_argument, NULL, OPTION_SETTING + 2},
-    {"graphs", required_argument, NULL, OPTION_SETTING + 3},
-    {"no-python", no_argument, NULL, OPTION_SETTING + 4},
-    {"anonymous", no_argument, NULL, OPTION_SETTING + 5},
-    {"deep", no_argument, NULL, OPTION_SETTING + 6},
-    {"no-code", no_argument, NULL, OPTION_SETTING + 7},
-    {"repeat", required_argument, NULL, OPTION_REPEAT},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+/* These options only set the variables that the tracer reads. */
+static const struct {
+    const char *name, *variable;
+    int argument;
+} settings[] = {
+    {"delay", VARIABLE_DELAY, required_argument},
+    {"duration", VARIABLE_DURATION, required_argument},
+    {"max-size", VARIABLE_MAX_SIZE, required_argument},
+    {"on-demand", VARIABLE_ON_DEMAND, no_argument},
+    {"keep", VARIABLE_KEEP, required_argument},
+    {"on-stall", VARIABLE_ON_STALL, required_argument},
+    {"graphs", VARIABLE_GRAPHS, required_argument},
+    {"no-python", VARIABLE_NO_PYTHON, no_argument},
+    {"anonymous", VARIABLE_ANONYMOUS, no_argument},
+    {"deep", VARIABLE_DEEP, no_argument},
+    {"no-code", VARIABLE_NO_CODE, no_argument},
 };
 
-/* These options only set the variables that the tracer reads. NULL for the others. */
+static int next_option(int argc, char **argv)
+{
+    enum { OTHERS = 4 };
+    struct option options[OTHERS + COUNT_OF(settings) + 1] = {
+        {"output", required_argument, NULL, 'o'},
+        {"force", no_argument, NULL, 'f'},
+        {"repeat", required_argument, NULL, OPTION_REPEAT},
+        {"help", no_argument, NULL, 'h'},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        options[OTHERS + i] =
+            (struct option){settings[i].name, settings[i].argument, NULL, OPTION_SETTING + (int)i};
+    return getopt_long(argc, argv, "+:o:fh", options, NULL);
+}
+
+/* NULL for an option that sets none. */
 static const char *variable_of(int option)
 {
-    static const char *const settings[] = {VARIABLE_DELAY,  VARIABLE_DURATION,  VARIABLE_MAX_SIZE,
-                                           VARIABLE_GRAPHS, VARIABLE_NO_PYTHON, VARIABLE_ANONYMOUS,
-                                           VARIABLE_DEEP,   VARIABLE_NO_CODE};
     if (option >= OPTION_SETTING)
-        return settings[option - OPTION_SETTING];
+        return settings[option - OPTION_SETTING].variable;
     return option == 'o' ? VARIABLE_OUTPUT : option == 'f' ? VARIABLE_FORCE : NULL;
 }
 
@@ -93,12 +114,6 @@ static int record_machine_alone(void *tracer)
     if (!initialize)
         notice("cannot load the tracer: %s", dlerror());
     return !initialize || !initialize();
-}
-
-static const char *relative_to(const char *folder, const char *path)
-{
-    return text_starts_with(path, folder) && path[strlen(folder)] == '/' ? path + strlen(folder) + 1
-                                                                         : path;
 }
 
 /* The command began no trace. Tells why, and sets `has_trace` where one now says so. */
@@ -133,7 +148,7 @@ static bool record_once(struct request *request, const char *path, struct child_
     if (!has_trace && !explain_absence(request, path, content, result, &has_trace, err))
         return false;
     if (has_trace)
-        outcome_tell(path, relative_to(run.folder, path));
+        outcome_tell(path, recording_relative_path(&run, path));
     return true;
 }
 
@@ -146,7 +161,7 @@ static bool path_of_repeat(const char *base, unsigned number, char path[PATH_MAX
 }
 
 /* NAME.*.cudelta would mix these with the new ones. */
-static void warn_of_stale_repeats(const char *base, unsigned first, const char *folder)
+static void warn_of_stale_repeats(const char *base, unsigned first, const struct recording_run *run)
 {
     enum { MOST_NAMED = 8, MOST_MISSING = 100 };
     char path[PATH_MAX];
@@ -157,7 +172,7 @@ static void warn_of_stale_repeats(const char *base, unsigned first, const char *
         missing = access(path, F_OK) == 0 ? 0 : missing + 1;
         if (missing == 0 && ++count <= MOST_NAMED)
             notice("%s is left from an earlier recording: remove it before you compare",
-                   relative_to(folder, path));
+                   recording_relative_path(run, path));
     }
     if (count > MOST_NAMED)
         notice("so are %u more", count - MOST_NAMED);
@@ -185,7 +200,7 @@ static bool record_repeats(struct request *request, const struct recording_run *
             close(claim);
     }
     if (first_claim >= 0) {
-        warn_of_stale_repeats(base, done + 1, first->folder);
+        warn_of_stale_repeats(base, done + 1, first);
         close(first_claim);
     }
     return ok;
@@ -219,10 +234,12 @@ static void warn_without_access(void)
 static int run(int argc, char **argv)
 {
     struct request request = {0};
-    struct recording_options settings;
+    struct recording_options options;
+    bool names_output = false;
     struct child_result result = {0};
     struct error err;
-    for (int option; (option = getopt_long(argc, argv, "+:o:fh", options, NULL)) != -1;) {
+    for (int option; (option = next_option(argc, argv)) != -1;) {
+        names_output |= option == 'o' || option == OPTION_REPEAT;
         if (option == 'h')
             return fputs(help, stdout) < 0 ? EXIT_BAD_INPUT : EXIT_DONE;
         if (option == OPTION_REPEAT) {
@@ -237,12 +254,17 @@ static int run(int argc, char **argv)
     request.command = argv + optind;
     if (!request.command[0])
         return notice_bad_usage("record", "no command to record");
-    if (!caller_restore_variables(&err) || !recording_read_options(&settings, &err) ||
+    if (!caller_restore_variables(&err) || !recording_read_options(&options, &err) ||
         !tracer_locate(request.tracer, &err) || !tracer_preload(request.tracer, &err))
         return notice_failure(&err);
-    request.force = settings.force;
+    if (options.on_demand && names_output)
+        return notice_bad_usage("record", "--on-demand writes only what `cudelta capture -o FILE` "
+                                          "asks for, so it takes no -o or --repeat");
+    request.force = options.force;
     warn_without_access();
-    return record_all(&request, &result, &err) ? result.status : notice_failure(&err);
+    bool ok = options.on_demand ? child_call(execute, request.command, 0, &result, &err)
+                                : record_all(&request, &result, &err);
+    return ok ? result.status : notice_failure(&err);
 }
 
 const struct command record_command = {"record", "run a program and record its GPU work", run};

@@ -27,9 +27,10 @@ target_compile_options(busy_host PRIVATE -fno-optimize-sibling-calls -fno-inline
 target_link_libraries(busy_host PRIVATE stand_in_runtime cuda_headers Threads::Threads)
 
 add_library(protected_files MODULE protected_files.c)
+add_library(strict_malloc MODULE strict_malloc.c)
 
 add_custom_target(tracer_tests)
-add_dependencies(tracer_tests cudelta cudelta_tracer busy_host host protected_files stand_in_nvml)
+add_dependencies(tracer_tests cudelta cudelta_tracer busy_host host protected_files strict_malloc stand_in_nvml)
 
 function(add_stand_in_cupti name suffix release version)
   set(target stand_in_cupti_${release})
@@ -64,4 +65,4 @@ foreach(source ${tests})
   cudelta_add_pytest(tracer.${name} ${source})
 endforeach()
 set_tests_properties(tracer.test_deep tracer.test_host_samples tracer.test_writer
-                     PROPERTIES LABELS threads)
+                     tracer.test_on_demand tracer.test_flight_recorder PROPERTIES LABELS threads)

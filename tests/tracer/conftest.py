@@ -129,6 +129,19 @@ class Lab:
     def record(self, *arguments, **options):
         return self.finish(self.command("record", "-o", "run.cudelta", *arguments, **options))
 
+    def start_service(self, steps, **variables):
+        """Returns once the tracer has said that it takes captures."""
+        process = self.start(steps, **variables)
+        self.await_notice(process, "cudelta capture")
+        return process
+
+    @staticmethod
+    def await_notice(process, words):
+        return next(line for line in process.stderr if words in line)
+
+    def capture(self, pid, *arguments, **options):
+        return self.finish(self.command("capture", pid, "-o", "run.cudelta", *arguments, **options))
+
     @staticmethod
     def together(function, cases):
         """For cases that mostly sleep."""

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -241,6 +242,33 @@ static void sleep_for(void)
         usleep(5000);
 }
 
+/* Launches until its input has a line or ends. */
+static void serve(void)
+{
+    while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1) == 0) {
+        launch_batch((int[]){10, 20000});
+        cudaDeviceSynchronize();
+    }
+    getchar();
+}
+
+static void print_has_cupti(void)
+{
+    puts(dlopen(getenv("CUDELTA_CUPTI"), RTLD_LAZY | RTLD_NOLOAD) ? "CUPTI" : "no CUPTI");
+}
+
+/* PATH */
+static void load_library(void)
+{
+    if (!dlopen(word(), RTLD_NOW))
+        abort();
+}
+
+static void leave_thread(void)
+{
+    pthread_exit(NULL);
+}
+
 /* One line each. */
 static bool do_simple_step(const char *name)
 {
@@ -313,6 +341,11 @@ static bool do_step(const char *name)
         {"profile", profiler_start},
         {"profile-unseen", profiler_start_unseen},
         {"end-profile", profiler_stop},
+        {"finalize", profiler_finalize},
+        {"has-cupti", print_has_cupti},
+        {"serve", serve},
+        {"load", load_library},
+        {"leave-thread", leave_thread},
         {"enabled", profiler_print_enabled},
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

@@ -72,6 +72,11 @@ void profiler_stop(void)
            subscribed == CUPTI_SUCCESS ? "subscribed" : "refused", kernels, foreign_buffers);
 }
 
+void profiler_finalize(void)
+{
+    CUPTI(library, cuptiFinalize)();
+}
+
 void profiler_print_enabled(void)
 {
     open_library();

@@ -7,6 +7,7 @@ void profiler_start(void);
 void profiler_start_unseen(void);
 /* Prints whether it could subscribe, how many kernels it saw, and how many foreign buffers. */
 void profiler_stop(void);
+void profiler_finalize(void);
 
 /* Prints how many of CUPTI's records and callbacks are switched on. */
 void profiler_print_enabled(void);

@@ -245,3 +245,32 @@ def test_programs_own_handler_is_kept(lab, steps):
 def test_signal_that_would_not_have_ended_the_program_does_not(lab, steps):
     outcome = lab.run(f"{steps} sleep 300 raise 15 {WORK}")
     assert (outcome.status, outcome.trace.kernels) == (3, 100)
+
+
+def test_signal_handler_allocates_nothing(lab, tmp_path):
+    """After enough libraries with TLS have come, reading a thread-local variable calls malloc."""
+    if lab.sanitizers:
+        pytest.skip("a sanitizer has its own malloc")
+    strict = lab.cudelta.build / "tests" / "libstrict_malloc.so"
+    loads = " ".join(f"load {shutil.copy(strict, tmp_path / f'{n}.so')}" for n in range(24))
+    steps = f"launch 9 1000 sync {loads} say ready await-input"
+    outcome = lab.signal(steps, signal.SIGTERM, LD_PRELOAD=lab.preload(strict, lab.tracer))
+    assert (outcome.status, outcome.trace.kernels) == (-signal.SIGTERM, 9)
+
+
+@pytest.mark.parametrize("mode", [{}, {"CUDELTA_KEEP": "9s"}, {"CUDELTA_ON_DEMAND": 1}], ids=str)
+def test_program_whose_last_thread_leaves_ends(lab, native, mode):
+    if any("tsan" in library for library in lab.sanitizers):
+        pytest.skip("ThreadSanitizer has a thread of its own")
+    outcome = lab.run("launch 9 1000 sync leave-thread", **mode)
+    assert outcome.status == 0
+    if "CUDELTA_ON_DEMAND" not in mode:
+        assert (outcome.trace.kernels, outcome.trace.is_whole) == (9, True)
+
+
+def test_profiler_that_finalizes_cupti_at_once_frees_no_name_in_use(lab):
+    names = lab.run("launch 900 1000 sync profile finalize sleep 300").trace.events(
+        "kernel", "name"
+    )
+    assert len(names) == 900
+    assert "freed" not in names

@@ -26,6 +26,20 @@ def test_window_is_a_complete_trace_and_cupti_is_off_after_it(lab):
         assert lab.cudelta.json("report", outcome.path)["startup_ns"] is None
 
 
+def test_cupti_is_not_loaded_before_the_window(lab):
+    outcome = lab.run("launch 1 1000 has-cupti sleep 1500 has-cupti", CUDELTA_DELAY="1s")
+    assert outcome.output == "no CUPTI\nCUPTI\n"
+
+
+def test_late_window_says_that_an_old_cupti_misses_graphs(lab):
+    def run(cupti):
+        return lab.run("init sleep 1700 every-way sync", cupti=cupti, CUDELTA_DELAY="1s").trace
+
+    old, new = lab.together(run, ["11.4", "13.0"])
+    assert (old.kernels, "CUDA graphs" in old.notices, old.is_whole) == (2, True, False)
+    assert (new.kernels, new.notices, new.is_whole) == (5, "", True)
+
+
 def test_finished_window_survives_a_kill(lab):
     outcome = lab.run("launch 5 1000 sleep 1000 raise 9", CUDELTA_DURATION="200ms")
     assert (outcome.trace.kernels, outcome.trace.is_whole) == (5, True)

@@ -12,19 +12,36 @@
 
 static _Thread_local uint32_t own_id;
 
+static atomic_int own_threads;
+
+static void *run_counted(void *run)
+{
+    ((void *(*)(void *))run)(NULL);
+    own_threads--;
+    return NULL;
+}
+
 bool thread_start(const char *name, void *(*run)(void *), struct error *err)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    errno = pthread_create(&thread, NULL, run, NULL);
+    own_threads++;
+    errno = pthread_create(&thread, NULL, run_counted, (void *)run);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (errno != 0)
+    if (errno != 0) {
+        own_threads--;
         return FAIL_ERRNO(err, "cannot start a thread");
+    }
     pthread_setname_np(thread, name);
     pthread_detach(thread);
     return true;
+}
+
+int thread_own_count(void)
+{
+    return own_threads;
 }
 
 static void forget_id(void)

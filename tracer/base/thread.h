@@ -10,6 +10,9 @@
 /* Detached, and with every signal blocked, so that the program's signals reach its own threads. */
 MUST_CHECK bool thread_start(const char *name, void *(*run)(void *), struct error *err);
 
+/* How many of those are running. */
+int thread_own_count(void);
+
 /* The kernel's ID for the calling thread. */
 uint32_t thread_id(void);
 

@@ -14,6 +14,7 @@
 
 static CUpti_SubscriberHandle subscriber;
 static atomic_bool is_active;
+static atomic_flag has_managed_memory = ATOMIC_FLAG_INIT;
 
 /* The lock is for changing which callbacks are enabled. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,7 +46,6 @@ static void trace_migrations(void)
 
 static void enter(const struct call *call, const CUpti_CallbackData *data, struct entered *entered)
 {
-    static atomic_flag has_managed_memory = ATOMIC_FLAG_INIT;
     if (call->allocator && allocator_is_managed(call->allocator) &&
         !atomic_flag_test_and_set(&has_managed_memory))
         trace_migrations();
@@ -129,6 +129,7 @@ void callbacks_unsubscribe(void)
 {
     pthread_mutex_lock(&lock);
     callbacks_mute();
+    enabled_kinds = 0;
     pthread_mutex_unlock(&lock);
     cupti.Unsubscribe(subscriber);
 }
@@ -154,6 +155,7 @@ static void switch_if_changed(CUpti_CallbackDomain domain, CUpti_CallbackId id,
 
 void callbacks_begin(void)
 {
+    atomic_flag_clear(&has_managed_memory);
     is_active = true;
     calls_each(enable_if_needed);
     if (sources_want_modules())

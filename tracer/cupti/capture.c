@@ -1,5 +1,7 @@
 #include "tracer/cupti/capture.h"
 
+#include <unistd.h>
+
 #include "common/array.h"
 #include "common/recording.h"
 #include "common/text.h"
@@ -17,7 +19,10 @@ static const CUpti_ActivityKind optional_kinds[] = {
     CUPTI_ACTIVITY_KIND_OVERHEAD, (CUpti_ActivityKind)LATER_KIND_JIT,
 };
 
-static bool whole_graphs;
+/* Time for the calls that other threads are in to end. */
+enum { CALL_TIME_US = 20000 };
+
+static bool is_loaded, is_late, whole_graphs;
 static enum call_timing timing;
 
 static int64_t clock_offset;
@@ -72,7 +77,7 @@ static bool check_knows_gpu(int driver_version, struct error *err)
 }
 
 struct attempt {
-    int driver_version;
+    const struct capture_options *options;
     struct error *err; /* why the first library failed, which was the likeliest to be meant */
     bool has_failed, has_subscribed;
 };
@@ -84,8 +89,10 @@ static bool try_library(const char *file, void *context)
     struct error later;
     struct error *err = attempt->has_failed ? &later : attempt->err;
     attempt->has_failed = true;
-    if (!cupti_load(file, err) || !check_knows_gpu(attempt->driver_version, err))
+    if (!cupti_load(file, err) || !check_knows_gpu(attempt->options->driver_version, err))
         return false;
+    if (attempt->options->on_load)
+        attempt->options->on_load();
     CUptiResult result = callbacks_subscribe();
     attempt->has_subscribed = cupti_check(result, err);
     return attempt->has_subscribed || result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES ||
@@ -94,7 +101,7 @@ static bool try_library(const char *file, void *context)
 
 static bool subscribe(const struct capture_options *options, struct error *err)
 {
-    struct attempt attempt = {.driver_version = options->driver_version, .err = err};
+    struct attempt attempt = {.options = options, .err = err};
     error_set(err,
               "no libcupti for CUDA %d or older was found: install the CUDA toolkit's CUPTI "
               "(cuda-cupti), or set " VARIABLE_CUPTI " to the library",
@@ -111,11 +118,6 @@ static bool trace_kernels(struct error *err)
     if (whole_graphs)
         cupti.ActivityEnable((CUpti_ActivityKind)LATER_KIND_GRAPH_TRACE);
     return cupti_check(cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), err);
-}
-
-static bool misses_earlier_graphs(void)
-{
-    return cupti.version < VERSION_LATE_GRAPH_TRACING;
 }
 
 static void switch_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, bool on)
@@ -138,13 +140,6 @@ static void disable_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const
     switch_call(domain, id, false);
 }
 
-/* CUPTI records no call of an API that had none enabled when CUDA started. These are rare ones. */
-static void keep_api_open(CUpti_CallbackDomain domain, CUpti_CallbackId id, const struct call *call)
-{
-    if (call->ends_context)
-        switch_call(domain, id, true);
-}
-
 static void record_calls(bool on)
 {
     if (timing == TIMING_ACTIVITY)
@@ -153,34 +148,47 @@ static void record_calls(bool on)
         (on ? cupti.ActivityEnable : cupti.ActivityDisable)(CUPTI_ACTIVITY_KIND_DRIVER);
 }
 
-bool capture_attach(const struct capture_options *options, struct error *err)
+static bool load(const struct capture_options *options, struct error *err)
 {
     if (!subscribe(options, err))
         return false;
+    is_loaded = true;
     whole_graphs = options->whole_graphs && cupti.version >= VERSION_GRAPH_TRACE;
     timing = calls_choose(options->driver_version);
     set_clock();
     cupti.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
-    if (!cupti_check(cupti.ActivityRegisterCallbacks(options->request, options->complete), err) ||
-        (misses_earlier_graphs() && !trace_kernels(err))) {
+    return true;
+}
+
+bool capture_attach(const struct capture_options *options, struct error *err)
+{
+    is_late = options->is_late;
+    if (is_loaded ? !cupti_check(callbacks_subscribe(), err) : !load(options, err))
+        return false;
+    if (!cupti_check(cupti.ActivityRegisterCallbacks(options->request, options->complete), err)) {
         callbacks_unsubscribe();
         return false;
     }
     cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE);
-    if (timing == TIMING_ACTIVITY)
-        calls_each(keep_api_open);
+    record_calls(true);
+    callbacks_begin();
+    if (is_late)
+        usleep(CALL_TIME_US);
     return true;
 }
 
 bool capture_begin(struct error *err)
 {
-    if (!misses_earlier_graphs() && !trace_kernels(err))
+    if (!trace_kernels(err))
         return false;
     for (size_t i = 0; i < COUNT_OF(optional_kinds); i++)
         cupti.ActivityEnable(optional_kinds[i]);
-    record_calls(true);
-    callbacks_begin();
     return true;
+}
+
+bool capture_misses_graphs(void)
+{
+    return is_late && cupti.version < VERSION_LATE_GRAPH_TRACING;
 }
 
 const char *capture_mode(void)
@@ -201,17 +209,21 @@ void capture_flush(bool forced)
         journal_add(&(struct event){.kind = EVENT_DROPPED, .dropped = dropped});
 }
 
-void capture_detach(void)
+void capture_end(void)
 {
-    /* Calls first, so that none is left without its work. cuptiFinalize is not called: starting
-     * again after it has crashed programs that use graphs. */
-    callbacks_mute();
-    record_calls(false);
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     for (size_t i = 0; i < COUNT_OF(optional_kinds); i++)
         cupti.ActivityDisable(optional_kinds[i]);
     if (whole_graphs)
         cupti.ActivityDisable((CUpti_ActivityKind)LATER_KIND_GRAPH_TRACE);
+}
+
+/* cuptiFinalize is never called: it crashes a program whose other thread replays a graph. */
+void capture_detach(void)
+{
+    usleep(CALL_TIME_US);
+    callbacks_mute();
+    record_calls(false);
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_DEVICE);
     callbacks_unsubscribe();

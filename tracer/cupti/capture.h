@@ -1,4 +1,7 @@
-/* Switching CUPTI on and off. One thread at a time may call these. */
+/*
+ * Switching CUPTI on and off: attach, begin, end, detach, as often as is wanted. Calls are recorded
+ * for longer than GPU work, so that all work has its launch. One thread at a time may call these.
+ */
 #ifndef TRACER_CUPTI_CAPTURE_H
 #define TRACER_CUPTI_CAPTURE_H
 
@@ -8,15 +11,21 @@ struct capture_options {
     const char *library; /* NULL to search for one */
     int driver_version;  /* 13000 for CUDA 13.0 */
     bool is_jetson, whole_graphs;
+    bool is_late;          /* the program is already using CUDA */
+    void (*on_load)(void); /* of a library, before it is used; may be NULL */
     CUpti_BuffersCallbackRequestFunc request;
     CUpti_BuffersCallbackCompleteFunc complete;
 };
 
-/* Opens a libcupti that works with the driver, becomes its client and sets the event clock. */
+/* Opens a libcupti that works with the driver, sets the event clock, and records calls. */
 MUST_CHECK bool capture_attach(const struct capture_options *options, struct error *err);
 
-/* Enables the records and the callbacks. */
+/* Records GPU work between them. */
 MUST_CHECK bool capture_begin(struct error *err);
+void capture_end(void);
+
+/* Whether graphs that were made before the attach go unrecorded. */
+bool capture_misses_graphs(void);
 
 /* The name of the enum call_timing in use. */
 const char *capture_mode(void);

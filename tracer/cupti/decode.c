@@ -1,5 +1,6 @@
 #include "tracer/cupti/decode.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -253,12 +254,21 @@ static void decode_record(const struct decoder *decoder, int kind, const void *r
     }
 }
 
-void decode_records(uint8_t *bytes, size_t size, int64_t clock_offset, event_sink *sink,
+static atomic_bool is_forbidden;
+
+void decode_forbid(void)
+{
+    is_forbidden = true;
+}
+
+bool decode_records(uint8_t *bytes, size_t size, int64_t clock_offset, event_sink *sink,
                     void *context)
 {
     struct decoder decoder = {clock_offset, sink, context};
     CUpti_Activity *record = NULL;
     /* Records do not say how long they are; only the library that wrote them knows. */
-    while (size > 0 && cupti.ActivityGetNextRecord(bytes, size, &record) == CUPTI_SUCCESS)
+    while (size > 0 && !is_forbidden &&
+           cupti.ActivityGetNextRecord(bytes, size, &record) == CUPTI_SUCCESS)
         decode_record(&decoder, (int)record->kind, record);
+    return !is_forbidden;
 }

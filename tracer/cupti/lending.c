@@ -65,7 +65,11 @@ static void tally_event(void *context, const struct event *event)
 static void walk(struct buffer *buffer, event_sink *sink, void *context)
 {
     struct tally tally = {sink, context, 0};
-    decode_records(buffer->bytes, buffer->used, capture_clock_offset(), tally_event, &tally);
+    if (!decode_records(buffer->bytes, buffer->used, capture_clock_offset(), tally_event, &tally))
+        sink(context, &(struct event){.kind = EVENT_GAP,
+                                      .start = clock_event_from_steady(buffer->lent_at),
+                                      .end = clock_event_now(),
+                                      .text = GAP_OTHER_PROFILER});
     if (tally.gpu_time > 0)
         gpu_size = rescale(buffer->used, tally.gpu_time, WORK_TIME, gpu_size + buffer->used);
 }

@@ -13,4 +13,7 @@ void signals_deliver(void);
 /* Completes the trace at exit, and before Python ends its process by a signal. */
 void exits_watch(void);
 
+/* Has that happen before the exit handlers of all that is loaded now, such as CUDA and CUPTI. */
+void exits_come_first(void);
+
 #endif

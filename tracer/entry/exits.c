@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,7 +46,8 @@ static bool complete_trace(enum session_request request)
 
 static void at_exit(void)
 {
-    if (!complete_trace(SESSION_END))
+    static atomic_flag has_run = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_run) && !complete_trace(SESSION_END))
         say("the end of the trace is missing: CUPTI or the disk did not answer in time");
 }
 
@@ -54,10 +56,15 @@ static void save(void)
     complete_trace(SESSION_SAVE);
 }
 
+/* Handlers run last first. */
+void exits_come_first(void)
+{
+    atexit(at_exit);
+}
+
 void exits_watch(void)
 {
-    /* Handlers run last first, so one that is set this late runs before CUDA's own. */
-    atexit(at_exit);
+    exits_come_first();
     /* After an uncaught KeyboardInterrupt, Python shuts down and then kills itself. */
     int (*at_python_exit)(void (*)(void)) = dlsym(RTLD_DEFAULT, "Py_AtExit");
     int (*python_is_running)(void) = dlsym(RTLD_DEFAULT, "Py_IsInitialized");

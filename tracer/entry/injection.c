@@ -17,7 +17,8 @@ EXPORTED int InitializeInjection(void)
 {
     int saved_errno = errno;
     /* Programs that restore a signal's default action remove our handler, so it is put back. */
-    if (!atomic_exchange(&has_run, true) && session_start(signals_catch)) {
+    if (!atomic_exchange(&has_run, true) &&
+        session_start((struct session_hooks){signals_catch, exits_come_first})) {
         exits_watch();
         signals_catch();
     }

@@ -78,6 +78,17 @@ void fact_book_flush(struct fact_book *book, machine_fact_sink *sink, void *cont
     }
 }
 
+void fact_book_restate(struct fact_book *book, machine_fact_sink *sink, void *context)
+{
+    for (uint32_t id = 0; id < book->entries.count; id++) {
+        struct fact_entry *entry = &book->entries.items[id];
+        if (entry->pending)
+            free(entry->sent);
+        *entry = (struct fact_entry){.pending = entry->pending ? entry->pending : entry->sent};
+    }
+    fact_book_flush(book, sink, context);
+}
+
 void fact_book_free(struct fact_book *book)
 {
     for (size_t i = 0; i < book->entries.count; i++) {

@@ -29,6 +29,8 @@ void fact_book_add_or_excuse(struct fact_book *book, const char *key, const char
                              const char *reason);
 
 void fact_book_flush(struct fact_book *book, machine_fact_sink *sink, void *context);
+/* Passes on every fact, new or not. */
+void fact_book_restate(struct fact_book *book, machine_fact_sink *sink, void *context);
 void fact_book_free(struct fact_book *book);
 
 #endif

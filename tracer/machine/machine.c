@@ -121,14 +121,29 @@ static void describe_software(struct machine *machine)
     mapped_files_free(&files);
 }
 
-void machine_facts(struct machine *machine, machine_fact_sink *sink, void *context)
+static void update_facts(struct machine *machine)
 {
     probe_once(machine);
     unsigned long long load_count = mapped_load_count();
     if (load_count != machine->load_count)
         describe_software(machine);
     machine->load_count = load_count;
+}
+
+void machine_facts(struct machine *machine, machine_fact_sink *sink, void *context)
+{
+    update_facts(machine);
     fact_book_flush(&machine->book, sink, context);
+}
+
+void machine_restate(struct machine *machine, machine_fact_sink *sink, void *context)
+{
+    machine->is_probed = false;
+    machine->jetson = (struct jetson){0};
+    cpu_free(&machine->cpu);
+    machine->cpu = (struct cpu){0};
+    update_facts(machine);
+    fact_book_restate(&machine->book, sink, context);
 }
 
 struct reading machine_read(struct machine *machine)

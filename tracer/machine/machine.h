@@ -35,6 +35,9 @@ void machine_use_gpu(struct machine *machine, const uint8_t uuid[MACHINE_UUID_SI
  */
 void machine_facts(struct machine *machine, machine_fact_sink *sink, void *context);
 
+/* Looks again, since a power mode can change while a service runs, and gives all facts. */
+void machine_restate(struct machine *machine, machine_fact_sink *sink, void *context);
+
 /* For a few times a second. CPU loads are means since the last call. */
 struct reading machine_read(struct machine *machine);
 

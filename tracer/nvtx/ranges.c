@@ -152,17 +152,28 @@ const char *ranges_intern(const char *text)
     return copy;
 }
 
-void ranges_add_open(struct trace_encoder *encoder)
+static void add_open(struct trace_encoder *encoder, bool again)
 {
     take_lock();
     for (struct range *range = open_ranges; range < open_ranges + open_count; range++) {
-        if (range->event_start)
+        if (range->event_start && !again)
             continue;
-        range->event_start = clock_event_from_steady(range->start);
+        if (!range->event_start)
+            range->event_start = clock_event_from_steady(range->start);
         trace_add_range(encoder, &(struct trace_range){.start = range->event_start,
                                                        .name = range->name,
                                                        .thread = range->thread,
                                                        .is_open = true});
     }
     release_lock();
+}
+
+void ranges_add_open(struct trace_encoder *encoder)
+{
+    add_open(encoder, false);
+}
+
+void ranges_restate(struct trace_encoder *encoder)
+{
+    add_open(encoder, true);
 }

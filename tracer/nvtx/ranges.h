@@ -22,5 +22,7 @@ const char *ranges_intern(const char *text);
 
 /* Adds the ranges that have opened since the last call and are still open. */
 void ranges_add_open(struct trace_encoder *encoder);
+/* The same for every open range, whether it was added before or not. */
+void ranges_restate(struct trace_encoder *encoder);
 
 #endif

@@ -19,7 +19,6 @@ static struct {
     struct buffer *oldest, *newest;
     size_t queued_bytes;
     bool is_stalled; /* a wait for the writer timed out, and the queue has not emptied since */
-    bool is_closed;
     struct losses losses;
 } pool;
 static struct bell filled, emptied;
@@ -48,7 +47,7 @@ struct buffer *buffers_take(void)
 void buffers_recycle(struct buffer *buffer)
 {
     pthread_mutex_lock(&lock);
-    bool is_kept = !pool.is_closed && pool.spare_count < SPARE_BUFFERS;
+    bool is_kept = pool.spare_count < SPARE_BUFFERS;
     if (is_kept) {
         buffer->next = pool.spare;
         pool.spare = buffer;
@@ -112,7 +111,7 @@ static bool wait_for_room(void)
 void buffers_submit(struct buffer *buffer)
 {
     pthread_mutex_lock(&lock);
-    bool is_queued = (buffer->is_vital || wait_for_room()) && !pool.is_closed;
+    bool is_queued = buffer->is_vital || wait_for_room();
     if (is_queued) {
         buffer->next = NULL;
         *(pool.oldest ? &pool.newest->next : &pool.oldest) = buffer;
@@ -159,18 +158,16 @@ struct losses buffers_take_losses(void)
     return losses;
 }
 
-void buffers_close(void)
+void buffers_release(void)
 {
     pthread_mutex_lock(&lock);
     struct buffer *spare = pool.spare;
     pool.spare = NULL;
-    pool.is_closed = true;
+    pool.spare_count = 0;
     pthread_mutex_unlock(&lock);
-    for (struct buffer *buffer; (buffer = buffers_next());)
-        buffers_recycle(buffer);
     while (spare) {
         struct buffer *next = spare->next;
-        buffers_recycle(spare);
+        munmap(spare, sizeof *spare);
         spare = next;
     }
 }

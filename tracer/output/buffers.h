@@ -5,10 +5,14 @@
 #ifndef TRACER_OUTPUT_BUFFERS_H
 #define TRACER_OUTPUT_BUFFERS_H
 
+#include "tracer/base/clock.h"
 #include "tracer/base/thread.h"
 #include "tracer/output/event.h"
 
 enum { BUFFER_CAPACITY = 256 << 10 };
+
+/* CUPTI hands a buffer back within this time, unless the GPU is stuck on some of its work. */
+#define DELIVERY_PATIENCE (2 * SECOND)
 
 struct buffer {
     struct buffer *next; /* for whichever list holds it */
@@ -39,7 +43,7 @@ struct bell *buffers_bell(void);
 struct losses buffers_take_losses(void);
 void losses_add(struct losses *losses, const struct event *event);
 
-/* Gives the memory back. Buffers submitted from now on are thrown away. */
-void buffers_close(void);
+/* Gives back the memory of those that are not in use. */
+void buffers_release(void);
 
 #endif

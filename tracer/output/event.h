@@ -15,6 +15,7 @@ enum event_kind {
     EVENT_DEVICE,
     EVENT_GAP,
     EVENT_DROPPED,
+    EVENT_DELIVERED, /* by the steady time `end`, all work that finished before `start` was sent */
     EVENT_FACT,
     EVENT_WARNING,
 };
@@ -40,6 +41,9 @@ struct event {
         struct device_event *device;
     };
 };
+
+#define GAP_OTHER_PROFILER "another profiler was using CUPTI"
+#define GAP_STILL_RUNNING "CUPTI held records back, as GPU work was still running"
 
 struct device_event {
     struct trace_device properties;

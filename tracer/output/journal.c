@@ -10,7 +10,7 @@
 
 enum { TEXT_LIMIT = 16 << 10 };
 
-static atomic_bool journal_is_open;
+static _Atomic enum journal_state journal_state;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *current;
 
@@ -51,14 +51,14 @@ static void append(struct buffer *buffer, const struct event *event, size_t text
     buffer->is_vital |= event->kind >= EVENT_DEVICE;
 }
 
-void journal_set_open(bool is_open)
+void journal_set_state(enum journal_state state)
 {
-    journal_is_open = is_open;
+    journal_state = state;
 }
 
 void journal_add(const struct event *event)
 {
-    if (!journal_is_open)
+    if (journal_state < (event->kind >= EVENT_DEVICE ? JOURNAL_WAITING : JOURNAL_OPEN))
         return;
     size_t text_length = event->text ? strnlen(event->text, TEXT_LIMIT) : 0;
     struct buffer *full = NULL;

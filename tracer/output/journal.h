@@ -4,8 +4,14 @@
 
 #include "tracer/output/event.h"
 
-/* A closed journal ignores what it is given. It starts closed. Safe after fork. */
-void journal_set_open(bool is_open);
+enum journal_state {
+    JOURNAL_CLOSED,  /* at first: it ignores what it is given */
+    JOURNAL_WAITING, /* between windows: it takes only what describes the run */
+    JOURNAL_OPEN,
+};
+
+/* Safe after fork. */
+void journal_set_state(enum journal_state state);
 
 void journal_add(const struct event *event);
 /* The key must live for ever. */

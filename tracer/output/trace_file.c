@@ -12,24 +12,11 @@
 #include "common/trace/header.h"
 #include "tracer/base/say.h"
 
-/* Programs assume that low numbers are theirs, above all after closing 0, 1 or 2. */
-enum { LOWEST_DESCRIPTOR = 200 };
-
 static bool open_path(struct trace_file *file, int flags, struct error *err)
 {
-    int low = open(file->path, flags | O_RDWR | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
-    if (low < 0)
-        return FAIL_ERRNO(err, "cannot write %s", file->path);
-    int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
-    if (high >= 0)
-        close(low);
-    file->descriptor = high >= 0 ? high : low;
-    struct stat status;
-    if (fstat(file->descriptor, &status) != 0)
-        return FAIL_ERRNO(err, "cannot write %s", file->path);
-    file->device = status.st_dev;
-    file->inode = status.st_ino;
-    return true;
+    flags |= O_RDWR | O_APPEND | O_CLOEXEC | O_NOCTTY;
+    return descriptor_adopt(&file->descriptor, open(file->path, flags, 0666)) ||
+           FAIL_ERRNO(err, "cannot write %s", file->path);
 }
 
 /* In /tmp, Linux can refuse O_CREAT on another user's file, even to root under `sudo record`. */
@@ -42,8 +29,7 @@ static bool open_or_create(struct trace_file *file, struct error *err)
 static bool measure(struct trace_file *file)
 {
     struct stat status;
-    if (fstat(file->descriptor, &status) != 0 || status.st_dev != file->device ||
-        status.st_ino != file->inode)
+    if (!descriptor_is_ours(&file->descriptor, &status))
         return false;
     file->size = status.st_size;
     return true;
@@ -60,23 +46,15 @@ bool trace_file_append(struct trace_file *file, struct trace_bytes chunk, struct
 {
     if (!measure(file) && !open_or_create(file, err))
         return false;
-    /* After a short write, the next one gives the reason. */
-    for (size_t done = 0; done < chunk.size;) {
-        ssize_t written =
-            write(file->descriptor, (const char *)chunk.data + done, chunk.size - done);
-        if (written <= 0 && errno != EINTR)
-            return FAIL_ERRNO(err, "cannot write %s", file->path);
-        done += written > 0 ? (size_t)written : 0;
-    }
+    if (!descriptor_write(&file->descriptor, chunk.data, chunk.size))
+        return FAIL_ERRNO(err, "cannot write %s", file->path);
     file->size += (int64_t)chunk.size;
     return true;
 }
 
 void trace_file_close(struct trace_file *file)
 {
-    if (measure(file))
-        close(file->descriptor);
-    file->descriptor = -1;
+    descriptor_close(&file->descriptor);
 }
 
 /* Without the lock, as on a file system that has none, only a start at the same instant is at risk.
@@ -95,7 +73,7 @@ static bool holds_other_data(struct trace_file *file, uint64_t run)
     struct trace_header header;
     if (!measure(file) || file->size == 0)
         return false;
-    ssize_t size = pread(file->descriptor, bytes, sizeof bytes, 0);
+    ssize_t size = pread(file->descriptor.number, bytes, sizeof bytes, 0);
     return size <= 0 || !trace_header_read(bytes, (size_t)size, &header) ||
            header.origin.run != run;
 }
@@ -108,14 +86,14 @@ static enum claim claim(struct trace_file *file, uint64_t run, bool force,
     bool is_new = open_path(file, O_CREAT | O_EXCL, err);
     if (!is_new && (errno != EEXIST || !open_or_create(file, err)))
         return CLAIM_FAILED;
-    lock_briefly(file->descriptor);
+    lock_briefly(file->descriptor.number);
     bool is_taken = holds_other_data(file, run);
     enum claim result = is_new || is_taken ? CLAIM_BEGUN : CLAIM_JOINED;
-    if (is_taken && (!force || ftruncate(file->descriptor, 0) != 0))
+    if (is_taken && (!force || ftruncate(file->descriptor.number, 0) != 0))
         result = CLAIM_TAKEN;
     else if (!trace_file_append(file, first_chunk, err))
         result = CLAIM_FAILED;
-    flock(file->descriptor, LOCK_UN);
+    flock(file->descriptor.number, LOCK_UN);
     if (result == CLAIM_TAKEN || result == CLAIM_FAILED)
         trace_file_close(file);
     return result;
@@ -124,7 +102,7 @@ static enum claim claim(struct trace_file *file, uint64_t run, bool force,
 bool trace_file_open(struct trace_file *file, const char *path, uint64_t run, bool force,
                      struct trace_bytes first_chunk, struct error *err)
 {
-    *file = (struct trace_file){.descriptor = -1};
+    *file = (struct trace_file){0};
     snprintf(file->path, sizeof file->path, "%s", path);
     enum claim result = claim(file, run, force, first_chunk, err);
     if (result == CLAIM_BEGUN)
@@ -141,4 +119,20 @@ bool trace_file_open(struct trace_file *file, const char *path, uint64_t run, bo
         say("recording to %s, since %s exists (" VARIABLE_FORCE "=1 replaces it)", file->path,
             path);
     return result == CLAIM_TAKEN ? FAIL(err, "%s exists", path) : result != CLAIM_FAILED;
+}
+
+bool trace_file_create_like(struct trace_file *file, const char *path,
+                            const struct trace_file *model, struct error *err)
+{
+    struct stat status;
+    *file = (struct trace_file){0};
+    snprintf(file->path, sizeof file->path, "%s", path);
+    if (!descriptor_adopt(&file->descriptor,
+                          open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)))
+        return FAIL_ERRNO(err, "cannot write %s", path);
+    /* Where this is not allowed, the file stays private. */
+    if (stat(model->path, &status) == 0 &&
+        fchown(file->descriptor.number, status.st_uid, status.st_gid) == 0)
+        (void)fchmod(file->descriptor.number, status.st_mode & 0666);
+    return true;
 }

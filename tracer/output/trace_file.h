@@ -3,15 +3,13 @@
 #define TRACER_OUTPUT_TRACE_FILE_H
 
 #include <limits.h>
-#include <sys/types.h>
 
 #include "common/trace/encoder.h"
+#include "tracer/base/descriptor.h"
 
 struct trace_file {
     char path[PATH_MAX];
-    int descriptor;
-    dev_t device; /* these two tell whether the program has closed or reused the descriptor */
-    ino_t inode;
+    struct descriptor descriptor;
     int64_t size; /* after the last write, other processes' chunks included */
 };
 
@@ -21,6 +19,9 @@ struct trace_file {
  */
 MUST_CHECK bool trace_file_open(struct trace_file *file, const char *path, uint64_t run, bool force,
                                 struct trace_bytes first_chunk, struct error *err);
+/* A new file, with the owner and the permissions of another. */
+MUST_CHECK bool trace_file_create_like(struct trace_file *file, const char *path,
+                                       const struct trace_file *model, struct error *err);
 MUST_CHECK bool trace_file_append(struct trace_file *file, struct trace_bytes chunk,
                                   struct error *err);
 /* Brings `size` up to date with other processes' writes. */

@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "common/trace/header.h"
 #include "tracer/base/clock.h"
+#include "tracer/base/thread.h"
 
 /* The text is empty where the file cannot be read. */
 static void read_text(const char *path, char *text, size_t size)
@@ -33,15 +34,32 @@ struct trace_origin identity_origin(uint64_t run)
                                  recording_new_id()};
 }
 
+/* A field of /proc/self/stat, counted from the one after the name; "" where there is none. */
+static const char *status_field(const char *status, int number)
+{
+    const char *field = strrchr(status, ')');
+    for (int i = 0; field && i < number; i++)
+        field = strchr(field + 1, ' ');
+    return field ? field + 1 : "";
+}
+
+/* The first thread stays on the list, as a zombie, until the process ends. */
+bool identity_program_has_no_thread(void)
+{
+    enum { STATE = 1, THREADS = 18 };
+    char status[1024];
+    int own = thread_own_count();
+    read_text("/proc/self/stat", status, sizeof status);
+    return *status_field(status, STATE) == 'Z' &&
+           strtol(status_field(status, THREADS), NULL, 10) == own + 1 && own == thread_own_count();
+}
+
 int64_t identity_start_time(void)
 {
-    enum { FIELDS_AFTER_NAME = 20 };
+    enum { START_TIME = 20 };
     char status[1024];
     read_text("/proc/self/stat", status, sizeof status);
-    const char *field = strrchr(status, ')');
-    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
-        field = strchr(field + 1, ' ');
-    int64_t ticks = field ? strtoll(field, NULL, 10) : 0;
+    int64_t ticks = strtoll(status_field(status, START_TIME), NULL, 10);
     int64_t age = clock_read(CLOCK_BOOTTIME) - ticks * (SECOND / sysconf(_SC_CLK_TCK));
     int64_t now = clock_steady();
     return ticks > 0 && age >= 0 && age < now ? now - age : now;

@@ -1,137 +1,84 @@
 #include "tracer/session/session.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tracer/base/say.h"
 #include "tracer/base/thread.h"
 #include "tracer/cupti/callbacks.h"
-#include "tracer/cupti/capture.h"
-#include "tracer/cupti/lending.h"
+#include "tracer/cupti/decode.h"
 #include "tracer/output/journal.h"
-#include "tracer/output/writer.h"
-#include "tracer/session/setup.h"
-#include "tracer/session/sources.h"
+#include "tracer/output/mailbox.h"
+#include "tracer/session/identity.h"
+#include "tracer/session/requests.h"
+#include "tracer/session/window.h"
 
 #define TICK (100 * MILLISECOND)
-#define FLUSH_PERIOD (300 * MILLISECOND)
-#define DRAIN_TIME (2 * SECOND) /* for launched work to finish, once the capture has stopped */
 #define NEVER INT64_MAX
 
 /* The control thread alone uses this, once it has started. */
 static struct {
     struct setup setup;
-    void (*on_tick)(void);
-    bool is_open; /* the window */
-    bool has_sources;
-    bool knows_runtime;
-    int64_t window_closes, next_flush;
-    int64_t yielded_at; /* where the next gap begins, on the event clock; 0 if CUPTI is ours */
-} session = {.window_closes = NEVER};
+    struct session_hooks hooks;
+    int64_t opens, closes; /* the window of the process's own trace */
+    int64_t next_tick, next_thread_count;
+    bool has_cupti, is_over;
+} session = {.opens = NEVER, .closes = NEVER};
 
 static _Atomic pid_t owner; /* 0 without a session, and after its end */
 static atomic_bool cupti_is_wanted;
-static _Thread_local bool is_starting;
+
+/*
+ * The thread that drives CUPTI, whose calls can come back through the wrappers in entry/. It is no
+ * thread-local variable, since reading one of those can call malloc, even in a signal handler.
+ */
+static _Atomic pid_t driving_thread;
 
 /* A request is served once its count here has caught up with the count asked. */
 static atomic_uint asked[SESSION_YIELD + 1], served[SESSION_YIELD + 1];
 static struct bell new_request, progress;
 
-static bool has_buffers_out(void)
+static pid_t this_thread(void)
 {
-    return lending_oldest_out() != NEVER;
+    return (pid_t)syscall(SYS_gettid);
 }
 
-/* A flush before CUPTI has asked for any buffer has been seen to deadlock. */
-static void flush(bool forced)
+static int64_t earlier(int64_t a, int64_t b)
 {
-    if (session.setup.is_attached && (has_buffers_out() || lending_last_return()))
-        capture_flush(forced);
-    journal_flush();
+    return a < b ? a : b;
 }
 
-static void detach(void)
+static bool open_trace(bool is_late, struct error *err)
 {
-    if (!session.setup.is_attached)
-        return;
-    capture_detach();
-    int64_t deadline = clock_steady() + DRAIN_TIME;
-    for (flush(false); has_buffers_out() && clock_steady() < deadline; flush(false))
-        usleep(1000);
-    flush(true);
-    session.setup.is_attached = false;
+    int64_t duration = session.setup.plan.options.duration_ns;
+    struct window_plan plan = {.is_late = is_late, .cupti_is_taken = cupti_is_wanted};
+    session.opens = NEVER;
+    if (!window_open(&session.setup, plan, err))
+        return false;
+    session.closes = duration ? clock_steady() + duration : NEVER;
+    return true;
 }
 
-static void open_window(int64_t admit_from)
+static void tell_of_early_end(void)
 {
+    static bool has_told;
     struct error err;
-    session.is_open = true;
-    writer_admit_from(admit_from);
-    if (session.setup.is_attached && !capture_begin(&err)) {
-        journal_warn(RECORDING_FAILED "%s", err.message);
-        detach();
-    }
-    session.has_sources = session.setup.is_attached;
-    if (session.has_sources)
-        sources_begin();
-    if (session.setup.options.duration_ns)
-        session.window_closes = clock_steady() + session.setup.options.duration_ns;
-}
-
-static void yield(void)
-{
-    if (!session.setup.is_attached)
+    if (has_told)
         return;
-    session.yielded_at = clock_event_now();
-    detach();
-    journal_warn(
-        "the program started a profiler of its own, and cudelta cannot share CUPTI: the trace "
-        "lacks the GPU's work from there on. Turn that profiler off to record all of it");
-    journal_flush();
+    has_told = true;
+    journal_warn("the program ended before --delay had passed, so nothing was recorded");
+    if (window_open(&session.setup, (struct window_plan){.is_late = true, .is_empty = true}, &err))
+        (void)!window_close(true, &err); /* the writer has said why */
 }
 
-/* A profiler that reached CUPTI unseen now gets our buffers, so they never come back. */
-static void flush_everything(void)
+static void save(void)
 {
-    int64_t before = clock_steady();
-    flush(true);
-    if (!session.setup.is_attached || lending_oldest_out() > before - FLUSH_PERIOD)
-        return;
-    session.yielded_at = clock_event_from_steady(lending_oldest_out());
-    session.setup.is_attached = false;
-    journal_warn("another profiler took CUPTI's records, and the trace lacks the GPU's work from "
-                 "there on. Turn that profiler off to record all of it");
-}
-
-static void finish(bool for_good)
-{
-    flush_everything();
-    if (session.yielded_at) {
-        int64_t now = clock_event_now();
-        journal_add_gap(session.yielded_at, now, "another profiler was using CUPTI");
-        session.yielded_at = now;
-    }
-    if (!session.is_open && for_good)
-        journal_warn("the program ended before --delay had passed, so nothing was recorded");
-    journal_flush();
-    writer_finish(for_good);
-}
-
-static void tick(void)
-{
-    int64_t now = clock_steady();
-    if (!session.is_open && now >= session.setup.window_opens)
-        open_window(clock_event_now());
-    if (!session.knows_runtime && lending_last_return()) {
-        session.knows_runtime = true;
-        setup_note_runtime();
-    }
-    if (now >= session.next_flush) {
-        flush(false);
-        session.next_flush = now + FLUSH_PERIOD;
-    }
-    callbacks_follow_sites();
-    session.on_tick();
+    requests_finish(true);
+    if (window_is_open())
+        window_save();
+    else if (session.opens != NEVER)
+        tell_of_early_end();
 }
 
 static void serve(enum session_request request, void (*action)(void))
@@ -144,42 +91,60 @@ static void serve(enum session_request request, void (*action)(void))
     bell_ring(&progress);
 }
 
-static void save(void)
+static void tick(void)
 {
-    finish(false);
+    const struct recording_options *options = &session.setup.plan.options;
+    struct error err;
+    int64_t now = clock_steady();
+    session.next_tick = now + TICK;
+    if (now >= session.opens && !open_trace(true, &err)) {
+        say(RECORDING_FAILED "%s", err.message);
+        session.is_over = true;
+    }
+    if (options->on_demand || (options->keep_bytes && session.setup.has_driver))
+        session.next_tick =
+            earlier(session.next_tick, requests_tick(&session.setup, cupti_is_wanted));
+    if (!session.has_cupti && cupti.version) {
+        session.has_cupti = true;
+        session.hooks.on_late_load();
+    }
+    if (window_is_open())
+        window_tick();
+    session.hooks.on_tick();
+    /* A process ends with its last thread, which must not be one of ours. */
+    if (now >= session.next_thread_count) {
+        session.is_over |= identity_program_has_no_thread();
+        session.next_thread_count = now + SECOND;
+    }
 }
 
-static int64_t earlier(int64_t a, int64_t b)
+static bool goes_on(void)
 {
-    return a < b ? a : b;
+    return !asked[SESSION_END] && !session.is_over && clock_steady() < session.closes &&
+           (session.setup.plan.options.on_demand || !writer_has_given_up());
 }
 
 static void *control(void *unused)
 {
-    int64_t next_tick = clock_steady() + TICK;
-    for (;;) {
-        unsigned heard = bell_listen(&new_request);
-        if (asked[SESSION_END] || writer_has_given_up() || clock_steady() >= session.window_closes)
-            break;
-        serve(SESSION_YIELD, yield);
+    struct error err;
+    driving_thread = this_thread();
+    for (unsigned heard; heard = bell_listen(&new_request), goes_on();) {
+        serve(SESSION_YIELD, window_yield);
         serve(SESSION_SAVE, save);
-        int64_t edge = session.is_open ? session.window_closes : session.setup.window_opens;
-        if (!bell_wait(&new_request, heard, earlier(next_tick, edge))) {
+        int64_t edge = earlier(session.opens, session.closes);
+        if (!bell_wait(&new_request, heard, earlier(session.next_tick, edge)))
             tick();
-            next_tick = clock_steady() + TICK;
-        }
     }
-    /* An ending process is spared all but the flush: CUDA may already be coming down. */
     bool lives_on = !asked[SESSION_END];
-    if (session.has_sources)
-        sources_end();
+    requests_finish(lives_on);
+    mailbox_close();
+    if (window_is_open())
+        (void)!window_close(lives_on, &err); /* the writer has said why */
+    else if (session.opens != NEVER)
+        tell_of_early_end();
+    journal_set_state(JOURNAL_CLOSED);
     if (lives_on)
-        detach();
-    callbacks_mute();
-    finish(true);
-    journal_set_open(false);
-    if (lives_on)
-        writer_free();
+        machine_close(session.setup.plan.machine);
     owner = 0;
     bell_ring(&progress);
     return unused;
@@ -190,46 +155,56 @@ static void disown_in_child(void)
 {
     owner = 0;
     callbacks_mute();
-    journal_set_open(false);
+    journal_set_state(JOURNAL_CLOSED);
+    mailbox_close();
 }
 
 static bool start(struct error *err)
 {
-    if (!setup_run(cupti_is_wanted, &session.setup, err))
+    const struct recording_options *options = &session.setup.plan.options;
+    if (!setup_run(&session.setup, err))
         return false;
-    if (session.setup.window_opens <= clock_steady())
-        open_window(0);
+    if (!options->on_demand)
+        session.opens = session.setup.started + (session.setup.may_trace ? options->delay_ns : 0);
+    if (session.opens <= clock_steady() && !open_trace(false, err))
+        return false;
+    session.has_cupti = cupti.version != 0;
+    session.setup.capture.on_load = session.hooks.on_late_load;
+    session.next_tick = clock_steady() + TICK;
     pthread_atfork(NULL, NULL, disown_in_child);
     owner = getpid();
     if (thread_start("cudelta", control, err))
         return true;
     owner = 0;
-    writer_finish(true);
+    struct error ignored;
+    if (window_is_open())
+        (void)!window_close(true, &ignored);
     return false;
 }
 
-bool session_start(void (*on_tick)(void))
+bool session_start(struct session_hooks hooks)
 {
     struct error err;
-    session.on_tick = on_tick;
-    is_starting = true;
+    pid_t starter = this_thread();
+    session.hooks = hooks;
+    driving_thread = starter;
     bool has_started = start(&err);
-    is_starting = false;
+    atomic_compare_exchange_strong(&driving_thread, &starter, 0);
     if (has_started)
         return true;
     say(RECORDING_FAILED "%s", err.message);
-    journal_set_open(false);
-    if (session.setup.is_attached)
-        capture_detach();
+    journal_set_state(JOURNAL_CLOSED);
     return false;
 }
 
 bool session_ask(enum session_request request, int64_t deadline)
 {
-    if (request == SESSION_YIELD && !is_starting)
+    if (driving_thread == this_thread())
+        return true;
+    if (request == SESSION_YIELD)
         cupti_is_wanted = true;
     /* The pid is for vfork and clone, which run no fork handlers. */
-    if (!owner || owner != getpid() || is_starting)
+    if (!owner || owner != getpid())
         return true;
     unsigned count = ++asked[request];
     bell_ring(&new_request);
@@ -238,6 +213,9 @@ bool session_ask(enum session_request request, int64_t deadline)
         if (!owner || served[request] >= count)
             return true;
         if (!bell_wait(&progress, heard, deadline))
-            return false;
+            break;
     }
+    if (request == SESSION_YIELD)
+        decode_forbid();
+    return false;
 }

@@ -1,5 +1,5 @@
 /*
- * The recording of one process. A control thread flushes CUPTI, opens and closes the window, and
+ * The recording of one process. A control thread flushes CUPTI, opens and closes windows, and
  * does whatever must be done at the end. Other threads only ask it, and wait with a deadline: if
  * CUPTI or the disk hangs, the program does not.
  */
@@ -14,8 +14,15 @@
 /* The longest that the program is ever kept waiting. */
 #define SESSION_PATIENCE (3 * SECOND)
 
-/* Call once, when CUDA starts. `on_tick` runs on the control thread. False if nothing records. */
-bool session_start(void (*on_tick)(void));
+/* These run on the control thread. */
+struct session_hooks {
+    void (*on_tick)(void);
+    void (*on_late_load)(
+        void); /* as soon as CUPTI is loaded, and again once it has set itself up */
+};
+
+/* Call once, when CUDA starts. False if nothing records. */
+bool session_start(struct session_hooks hooks);
 
 enum session_request {
     SESSION_SAVE,  /* make the trace complete, but carry on if the process does */

@@ -9,10 +9,8 @@
 #include "tracer/base/clock.h"
 #include "tracer/base/loaded.h"
 #include "tracer/base/say.h"
-#include "tracer/cupti/capture.h"
 #include "tracer/cupti/lending.h"
 #include "tracer/output/journal.h"
-#include "tracer/output/writer.h"
 #include "tracer/session/identity.h"
 #include "tracer/session/sources.h"
 
@@ -41,20 +39,20 @@ void setup_note_runtime(void)
     add_version(FACT_CUDA_RUNTIME, version_from("libcudart", "cudaRuntimeGetVersion"));
 }
 
-static void describe_capture(const struct recording_options *options)
+void setup_note_capture(const struct setup *setup)
 {
     add_version(FACT_CUPTI, cupti.release);
     journal_add_fact(FACT_CAPTURE_MODE, "%s%s", capture_mode(),
                      capture_has_whole_graphs() ? ", whole graphs" : "");
-    if (options->whole_graphs && !capture_has_whole_graphs())
+    if (setup->capture.whole_graphs && !capture_has_whole_graphs())
         journal_warn("--graphs whole needs CUPTI 11.8 or later; graphs are traced by node");
-    sources_prepare(options);
 }
 
 /* The reason can quote a library's path, of which an anonymous trace keeps only the name. */
-static void warn_of_cupti(const char *reason, bool anonymous)
+void setup_warn_untraced(const struct setup *setup, const char *reason)
 {
-    const char *folders = anonymous ? strchr(reason, '/') : NULL;
+    const char *folders =
+        setup->plan.options.anonymous && setup->may_trace ? strchr(reason, '/') : NULL;
     if (!folders) {
         journal_warn(RECORDING_FAILED "%s", reason);
         return;
@@ -68,82 +66,64 @@ static void warn_of_cupti(const char *reason, bool anonymous)
     journal_add(&(struct event){.kind = EVENT_WARNING, .text = kept.message});
 }
 
-static bool attach(const struct recording_options *options, const char *root, bool cupti_is_taken)
+/* A window can open long after the program has changed its variables. */
+static const char *copy_variable(const char *name, char copy[PATH_MAX])
 {
-    struct capture_options capture = {
-        .library = variable(VARIABLE_CUPTI),
+    const char *value = variable(name);
+    return value && snprintf(copy, PATH_MAX, "%s", value) > 0 ? copy : NULL;
+}
+
+static void prepare_capture(struct setup *setup, const char *root)
+{
+    static char library[PATH_MAX];
+    setup->capture = (struct capture_options){
+        .library = copy_variable(VARIABLE_CUPTI, library),
         .driver_version = version_from("libcuda.so", "cuDriverGetVersion"),
         .is_jetson = gpu_is_jetson(root),
-        .whole_graphs = options->whole_graphs,
+        .whole_graphs = setup->plan.options.whole_graphs,
         .request = lending_request,
         .complete = lending_complete,
     };
-    if (capture.driver_version == 0) {
+    setup->has_driver = setup->capture.driver_version != 0;
+    if (!setup->has_driver) {
         /* `cudelta record` starts a session by hand after a command that began none. */
         journal_add(&(struct event){.kind = EVENT_WARNING, .text = "the program never used CUDA"});
-        return false;
+        return;
     }
-    add_version(FACT_CUDA_DRIVER, capture.driver_version);
-    struct error err = {CUPTI_IS_TAKEN};
-    if (cupti_is_taken || !gpu_access_check(root, capture.driver_version, &err)) {
-        journal_warn(RECORDING_FAILED "%s", err.message);
-        return false;
-    }
-    if (!capture_attach(&capture, &err)) {
-        warn_of_cupti(err.message, options->anonymous);
-        return false;
-    }
-    describe_capture(options);
-    return true;
+    add_version(FACT_CUDA_DRIVER, setup->capture.driver_version);
+    setup->may_trace = gpu_access_check(root, setup->capture.driver_version, &setup->refusal);
+    if (setup->may_trace)
+        sources_prepare(&setup->plan.options);
 }
 
 /* Without the preload nothing was handed down, and the process is a run of its own. */
 static bool locate(struct writer_plan *plan, struct error *err)
 {
     static struct recording_run run;
-    static char path[PATH_MAX], root[PATH_MAX];
+    static char path[PATH_MAX];
     if (!recording_run_parse(getenv(VARIABLE_RUN), &run))
         recording_run_begin(&run);
     plan->origin = identity_origin(run.id);
     plan->path = path;
-    if (variable(VARIABLE_SYSTEM_ROOT)) {
-        snprintf(root, sizeof root, "%s", variable(VARIABLE_SYSTEM_ROOT));
-        plan->machine.root = root;
-    }
     return recording_path(&run, getenv(VARIABLE_OUTPUT), path, err);
 }
 
-static unsigned holdings(const struct setup *setup)
+bool setup_run(struct setup *setup, struct error *err)
 {
-    unsigned events =
-        TRACE_HOLDS_KERNELS | TRACE_HOLDS_COPIES | TRACE_HOLDS_CALLS | TRACE_HOLDS_ALLOCATIONS;
-    bool never_used_cuda = !loaded_symbol("libcuda.so", "cuDriverGetVersion");
-    return (setup->is_attached || never_used_cuda ? events : 0) |
-           (setup->window_opens <= clock_steady() ? TRACE_HOLDS_STARTUP : 0);
-}
-
-bool setup_run(bool cupti_is_taken, struct setup *setup, struct error *err)
-{
-    struct writer_plan plan = {0};
-    if (!locate(&plan, err))
+    struct writer_plan *plan = &setup->plan;
+    const char *root = variable(VARIABLE_SYSTEM_ROOT);
+    if (!locate(plan, err))
         return false;
-    journal_set_open(true);
+    journal_set_state(JOURNAL_WAITING);
     journal_add_fact(FACT_TOOL, "cudelta");
     journal_add_fact(FACT_TOOL_VERSION, CUDELTA_VERSION);
     if (variable(VARIABLE_SERIES))
         journal_add_fact(FACT_SERIES, "%s", variable(VARIABLE_SERIES));
-    if (!recording_read_options(&setup->options, err))
+    if (!recording_read_options(&plan->options, err))
         journal_warn("%s; it is ignored", err->message);
-    int64_t started = identity_start_time();
-    setup->is_attached = attach(&setup->options, plan.machine.root, cupti_is_taken);
-    setup->window_opens = started + (setup->is_attached ? setup->options.delay_ns : 0);
-
-    plan.options = setup->options;
-    plan.machine.anonymous = setup->options.anonymous;
-    plan.process = identity_process(setup->options.anonymous);
-    plan.process.clock = clock_of_events();
-    plan.process.start = clock_event_from_steady(started);
-    plan.process.holds = holdings(setup);
-    journal_flush();
-    return writer_start(&plan, err);
+    setup->started = identity_start_time();
+    prepare_capture(setup, root);
+    plan->process = identity_process(plan->options.anonymous);
+    plan->machine = machine_open(&(struct machine_options){root, plan->options.anonymous}, err);
+    return plan->machine != NULL;
 }

@@ -26,7 +26,7 @@ static const struct source sources[] = {
      .before_chunk = host_before_chunk,
      .restate = host_restate},
     {.drain = sites_drain},
-    {.before_chunk = ranges_add_open},
+    {.before_chunk = ranges_add_open, .restate = ranges_restate},
     {.prepare = code_prepare,
      .on_module = code_on_module,
      .drain = code_drain,

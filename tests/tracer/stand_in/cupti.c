@@ -39,6 +39,7 @@ static atomic_bool kinds[KIND_LIMIT], recorded[DOMAINS][ID_LIMIT], called_back[D
 static _Atomic CUpti_CallbackFunc subscribed;
 static uint64_t (*_Atomic client_clock)(void);
 static atomic_bool has_system_thread_ids, has_seen_calls;
+static bool is_late; /* every graph was then made before it came */
 
 uint64_t stand_in_timestamp(void)
 {
@@ -82,6 +83,8 @@ static void add_work(int kind, const struct stand_in_call *call, int64_t start, 
 static void add_graph(const struct stand_in_call *call)
 {
     int64_t each = (call->work_end - call->work_start) / STAND_IN_NODES;
+    if (RELEASE < 12020 && is_late)
+        return;
     add_work(KIND_GRAPH_TRACE, call, call->work_start, call->work_end);
     for (int node = 0; !kinds[KIND_GRAPH_TRACE] && node < STAND_IN_NODES; node++)
         add_work(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, call, call->work_start + node * each,
@@ -185,6 +188,7 @@ __attribute__((constructor)) static void start(void)
 {
     static const struct stand_in_tool tool = {enter, leave};
     records_load();
+    is_late = stand_in_has_started();
     stand_in_attach(&tool);
 }
 
@@ -307,6 +311,12 @@ CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId cbid, uint8_t enable)
     return enable_call(STAND_IN_DRIVER_API, cbid, enable);
 }
 #endif
+
+CUptiResult cuptiFinalize(void)
+{
+    records_free_names();
+    return CUPTI_SUCCESS;
+}
 
 /* For the tests: how many kinds of record and callback are still switched on. */
 int stand_in_count_enabled(void)

@@ -29,6 +29,11 @@ bool stand_in_has_fault(const char *name)
     return fault && strcmp(fault, name) == 0;
 }
 
+bool stand_in_has_started(void)
+{
+    return has_started;
+}
+
 int stand_in_driver_version(void)
 {
     const char *version = getenv("STAND_IN_DRIVER");

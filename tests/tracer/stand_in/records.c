@@ -47,6 +47,12 @@ void records_load(void)
     fclose(file);
 }
 
+void records_free_names(void)
+{
+    for (size_t i = 0; i < count; i++)
+        snprintf(names[i], NAME_SIZE, "freed");
+}
+
 const struct record *records_at(size_t index)
 {
     return index < count ? &records[index] : NULL;

@@ -18,6 +18,8 @@ struct record {
 };
 
 void records_load(void);
+/* They read "freed" afterwards. */
+void records_free_names(void);
 const struct record *records_at(size_t index); /* NULL past the last */
 /* A copy of the first of that kind. */
 struct record records_first(int kind);

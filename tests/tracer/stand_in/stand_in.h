@@ -61,6 +61,7 @@ struct stand_in_tool {
 
 void stand_in_attach(const struct stand_in_tool *attached);
 bool stand_in_has_fault(const char *name);
+bool stand_in_has_started(void);
 int stand_in_driver_version(void);
 int64_t stand_in_now(void);
 
