@@ -33,7 +33,7 @@ static bool keeps_time(const struct digest *digest, const struct lane *lane,
         if (step->state != STEP_STEADY || step->thread != thread)
             continue;
         starts[count] = launch_time_of(lane->run, lane->by_launch[step->first]);
-        room[count++] = step_ns(step) - idle[i].long_ns;
+        room[count++] = step_ns(step) - idle[i].longest_ns;
     }
     if (count <= 2 * SPAN)
         return false;
@@ -62,9 +62,9 @@ bool describe_pace(struct digest *digest, const struct lane *lane, const struct 
         return false;
     size_t count = 0;
     for (size_t i = 0; i < steps_count(&digest->steps); i++)
-        if (idle[i].long_ns > 0)
-            waits[count++] = idle[i].long_ns;
-    bool waits_much = means[MEASURE_LONG_IDLE] >= parameters->least_waiting * means[MEASURE_WALL];
+        if (idle[i].longest_ns > 0)
+            waits[count++] = idle[i].longest_ns;
+    bool waits_much = means[MEASURE_WAITING] >= parameters->least_waiting * means[MEASURE_WALL];
     bool at_random =
         count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
                                 parameters->random_spread * (double)quantile_of(waits, count, 0.25);

@@ -12,7 +12,7 @@ static bool start_profile(struct digest *digest, struct profile *profile, size_t
     if (!profile_init(profile, digest->tables.item_count, width, &digest->arena, err))
         return false;
     for (size_t measure = 0; measure < MEASURE_ITEMS; measure++)
-        profile->means[measure] = NAN;
+        profile->means[measure] = measure == MEASURE_UNLISTED ? 0 : NAN;
     return true;
 }
 
@@ -77,6 +77,20 @@ static double set_apart_rare_calls(struct profile *profile, const struct item *i
     return ns;
 }
 
+/* A graph's launch starts at least one kernel, so those would outnumber the other launch calls. */
+static bool hides_graphs(const struct digest *digest)
+{
+    double graphs = 0, unexplained = (double)digest->tables.totals.kernel_launches;
+    for (size_t i = 0; i < digest->tables.apis.count; i++) {
+        const struct named_timing *row = &digest->tables.apis.rows[i];
+        if (text_contains(row->name, "GraphLaunch"))
+            graphs = fmax(graphs, (double)row->timing.count);
+        else if (text_contains(row->name, "LaunchKernel"))
+            unexplained -= (double)row->timing.count;
+    }
+    return graphs > 0 && unexplained < graphs && !tables_hold(&digest->tables, WORK_GRAPH);
+}
+
 static bool account_rows(struct digest *digest, const struct run *run, struct error *err)
 {
     struct tables *tables = &digest->tables;
@@ -87,7 +101,9 @@ static bool account_rows(struct digest *digest, const struct run *run, struct er
         !start_profile(digest, &digest->startup.profile, 0, err))
         return false;
     double *busy = &digest->profile.means[MEASURE_BUSY];
-    *busy = digest->startup.profile.means[MEASURE_BUSY] = 0;
+    digest->startup.profile.means[MEASURE_BUSY] = 0;
+    *busy = digest->profile.means[MEASURE_UNLISTED] =
+        run->summary.states_total ? run->summary.unlisted_ns / digest->work : 0;
     for (size_t i = 0; i < tables->item_count; i++) {
         struct item *item = &tables->items[i];
         double once = (double)item->timing.total;
@@ -96,8 +112,10 @@ static bool account_rows(struct digest *digest, const struct run *run, struct er
             once = set_apart_rare_calls(&digest->profile, item, i, steps);
         }
         *busy += digest->profile.means[measure_of_time(i)];
+        digest->startup.profile.means[measure_of_time(i)] = once;
         digest->startup.profile.means[MEASURE_BUSY] += once;
     }
+    digest->hides_graphs = hides_graphs(digest);
     if (tables->apis.count > 0)
         split_calls(digest, steps);
     digest->startup.is_known = tables->apis.count > 0 && (run->holds & HOLDS_STARTUP);

@@ -143,10 +143,11 @@ static bool touches_lost_data(struct sweep *sweep, int64_t start, int64_t end)
     return sweep->lost_until > start;
 }
 
-static void note_long_gap(struct step_idle *idle, int64_t ns, uint32_t next_call)
+static void note_long_gap(double *totals, struct step_idle *idle, int64_t ns, uint32_t next_call)
 {
     idle->long_ns += ns;
     if (ns > idle->longest_ns) {
+        totals[MEASURE_WAITING] += (double)(ns - idle->longest_ns);
         idle->longest_ns = ns;
         idle->next_call = next_call;
     }
@@ -169,10 +170,8 @@ static bool enter_gap(struct sweep *sweep, size_t step, int64_t start, int64_t e
         return false;
     for (int owner = 0; owner < OWNER_COUNT; owner++)
         page[MEASURE_IDLE + owner] += (double)split.ns[owner];
-    if (end - start >= sweep->host->long_stretch_ns)
-        page[MEASURE_LONG_IDLE] += (double)(end - start);
     if (output->idle && end - start >= sweep->host->long_stretch_ns)
-        note_long_gap(&output->idle[step], end - start,
+        note_long_gap(page, &output->idle[step], end - start,
                       split.after_longest_stretch != NO_ID ? split.after_longest_stretch
                                                            : next->call);
     return charge_gap(sweep, page, &split, next, err);

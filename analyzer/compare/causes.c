@@ -83,27 +83,26 @@ static bool add_mix(struct comparison *comparison, struct error *err)
                a, b, err);
 }
 
-/* What rounding leaves over goes to the largest cause; anything more gets a row of its own. */
+/* What rounding leaves over goes to each side's largest cause; anything more gets a row of its own.
+ */
 static bool add_rest(struct comparison *comparison, struct error *err)
 {
     double rest[SIDE_COUNT];
-    struct cause *largest = NULL;
-    for (int side = 0; side < SIDE_COUNT; side++)
+    struct cause *causes = comparison->causes.items;
+    size_t count = comparison->causes.count, largest[SIDE_COUNT] = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
         rest[side] = (double)comparison->ns[side];
-    for (size_t i = 0; i < comparison->causes.count; i++) {
-        struct cause *cause = &comparison->causes.items[i];
-        rest[SIDE_A] -= (double)cause->ns[SIDE_A];
-        rest[SIDE_B] -= (double)cause->ns[SIDE_B];
-        largest = !largest || cause->ns[SIDE_A] + cause->ns[SIDE_B] >
-                                  largest->ns[SIDE_A] + largest->ns[SIDE_B]
-                      ? cause
-                      : largest;
+        for (size_t i = 0; i < count; i++) {
+            rest[side] -= (double)causes[i].ns[side];
+            largest[side] = causes[i].ns[side] > causes[largest[side]].ns[side] ? i : largest[side];
+        }
     }
-    if (largest &&
-        fmax(fabs(rest[SIDE_A]), fabs(rest[SIDE_B])) <= (double)comparison->causes.count) {
-        largest->ns[SIDE_A] += llround(rest[SIDE_A]);
-        largest->ns[SIDE_B] += llround(rest[SIDE_B]);
-        largest->delta_ns = largest->ns[SIDE_B] - largest->ns[SIDE_A];
+    if (count > 0 && fmax(fabs(rest[SIDE_A]), fabs(rest[SIDE_B])) <= (double)count) {
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            struct cause *cause = &causes[largest[side]];
+            cause->ns[side] += llround(rest[side]);
+            cause->delta_ns = cause->ns[SIDE_B] - cause->ns[SIDE_A];
+        }
         return true;
     }
     struct cause cause = {.kind = owner_name(OWNER_UNKNOWN),
@@ -156,7 +155,9 @@ bool list_causes(struct comparison *comparison, struct error *err)
         ok = add_idle_time(comparison, err);
     if (ok && both_are(comparison, SOURCE_BENCHMARK) && comparison->metric == METRIC_WALL)
         ok = add_phase(comparison, QUERY_H2D, err) && add_phase(comparison, QUERY_D2H, err);
-    ok = ok && add_mix(comparison, err) && add_rest(comparison, err);
+    struct cause unlisted = {.subject = CAUSE_UNLISTED, .kind = owner_name(OWNER_UNKNOWN)};
+    ok = ok && add_measure(comparison, unlisted, MEASURE_UNLISTED, err) &&
+         add_mix(comparison, err) && add_rest(comparison, err);
     array_sort(comparison->causes.items, comparison->causes.count, sizeof *comparison->causes.items,
                delta >= 0 ? compare_rising : compare_falling);
     return ok;

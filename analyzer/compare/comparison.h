@@ -10,7 +10,7 @@ enum metric {
     METRIC_GPU,
     METRIC_P99,
     METRIC_STARTUP,
-    METRIC_ACTIVE, /* wall time less the long idle stretches */
+    METRIC_ACTIVE, /* wall time less waiting */
     METRIC_COUNT,
 };
 
@@ -86,6 +86,7 @@ enum cause_subject {
     CAUSE_UPLOADS, /* of a benchmark's query */
     CAUSE_DOWNLOADS,
     CAUSE_MIX,
+    CAUSE_UNLISTED,
     CAUSE_SHORT_GAPS, /* all the idle time that is not waiting */
     CAUSE_REST,       /* GPU time that the source does not itemise */
 };
@@ -117,7 +118,7 @@ enum doubt {
     DOUBT_ONE_RUN, /* the change is on the host, and processes differ by as much */
     DOUBT_TRACING,
     DOUBT_INPUT,    /* the requests differ, and so may the kernels that follow their size */
-    DOUBT_PARTIAL,  /* the change is in rows that the other side's table may have lost */
+    DOUBT_PARTIAL,  /* the change is in what a table leaves out, or cannot tell from start-up */
     DOUBT_EXCLUDED, /* the headline is the same, but much changed beside it */
     DOUBT_MIX,
     DOUBT_WAITING,

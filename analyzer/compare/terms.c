@@ -27,7 +27,7 @@ void split_change(struct comparison *comparison)
     terms[TERM_AMOUNT] = fabs(amount) < (double)TIME_SPAN_LIMIT ? llround(amount) : 0;
     terms[TERM_MIX] = comparison->mix_ns[SIDE_B] - comparison->mix_ns[SIDE_A];
     if (comparison->is_paced && comparison->metric == METRIC_WALL && !comparison->metric_was_asked)
-        terms[TERM_WAITING] = llround(delta_in(comparison, MEASURE_LONG_IDLE));
+        terms[TERM_WAITING] = llround(delta_in(comparison, MEASURE_WAITING));
     terms[TERM_PRICE] = comparison->ns[SIDE_B] - comparison->ns[SIDE_A] - terms[TERM_AMOUNT] -
                         terms[TERM_MIX] - terms[TERM_WAITING];
 }

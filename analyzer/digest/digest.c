@@ -25,6 +25,13 @@ double digest_step_ns(const struct digest *digest)
     return digest->profile.means[digest->source == SOURCE_TIMELINE ? MEASURE_WALL : MEASURE_BUSY];
 }
 
+bool digest_mixes_uploads(const struct digest *digest, const struct item *item)
+{
+    return digest->source == SOURCE_SUMMARY && digest->steady_count > 1 &&
+           item->direction == COPY_HOST_TO_DEVICE && item->is_steady &&
+           item->timing.count % digest->steady_count != 0;
+}
+
 bool digest_lacks_gpu_work(const struct digest *digest)
 {
     return digest->tables.totals.kernel_launches == 0 &&

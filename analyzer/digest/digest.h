@@ -79,6 +79,7 @@ struct digest {
     double wander_ns; /* the standard deviation of the median step between sixths of the run */
     enum pace pace;
     struct profile profile;
+    bool hides_graphs;   /* a summary that counts their launches, and leaves out their work */
     struct profile tail; /* of the slowest steps, if asked for */
     struct startup startup;
 
@@ -124,6 +125,8 @@ static inline bool digest_is_paced(const struct digest *digest)
     return digest->pace == PACE_CLOCK || digest->pace == PACE_REQUESTS;
 }
 
+/* Whether a summary's row of uploads fits no whole number a step, so that some are start-up's. */
+bool digest_mixes_uploads(const struct digest *digest, const struct item *item);
 /* Whether it is known that no kernel ran. */
 bool digest_lacks_gpu_work(const struct digest *digest);
 /* All the calls of one kind together. Its count is 0 where there are none. */

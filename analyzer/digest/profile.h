@@ -37,9 +37,10 @@ enum recoverable {
 enum measure {
     MEASURE_WALL,
     MEASURE_BUSY,
-    MEASURE_OVERLAP,   /* not above 0, but for work that straddles the first step's start */
-    MEASURE_LONG_IDLE, /* in long stretches, whoever owns them */
-    MEASURE_STALLS,    /* a count */
+    MEASURE_OVERLAP,  /* not above 0, but for work that straddles the first step's start */
+    MEASURE_WAITING,  /* each step's longest idle stretch, where a wait for input would be */
+    MEASURE_UNLISTED, /* the part of busy that a table's total holds, and its rows do not */
+    MEASURE_STALLS,   /* a count */
     MEASURE_IDLE,
     MEASURE_RECOVERABLE = MEASURE_IDLE + OWNER_COUNT,
     MEASURE_ITEMS = MEASURE_RECOVERABLE + RECOVERABLE_COUNT, /* each item's time, then its calls */

@@ -18,24 +18,22 @@ static bool is_multiple(int64_t calls, int64_t steps)
 
 /*
  * Each count that is a multiple of `steps` is evidence for it, the more the less likely by chance.
- * The rows so explained must hold most of the time.
+ * One such count is no evidence, since any number is a multiple of itself. Rows that come far less
+ * often are start-up, which cannot hold most of the time.
  */
 static double evidence_for(const struct tables *tables, int64_t steps)
 {
-    double evidence = 0;
-    double explained = 0;
-    double total = 0;
+    double evidence = -log((double)steps) + 1 / (double)steps;
+    double steady = 0, total = 0;
     for (size_t i = 0; i < tables->item_count; i++) {
         const struct item *item = &tables->items[i];
         double time = kind_computes(item->kind) ? (double)item->timing.total : 0;
         total += time;
-        if (!is_multiple(item->timing.count, steps))
-            continue;
-        explained += time;
+        steady += calls_are_steady(item->timing.count, steps) ? time : 0;
         double chances = item->timing.count % steps ? 2.0 * slack_for(steps) + 1 : 1;
-        evidence += log((double)steps / chances);
+        evidence += is_multiple(item->timing.count, steps) ? log((double)steps / chances) : 0;
     }
-    return explained >= 0.6 * total ? evidence : 0;
+    return 2 * steady >= total ? evidence : 0;
 }
 
 static int64_t common_divisor(int64_t a, int64_t b)
@@ -50,10 +48,11 @@ int64_t steps_from_counts(const struct tables *tables)
     int64_t divisor = 0;
     for (size_t rank = 0; rank < tables->item_count && rank < MOST_CANDIDATES; rank++) {
         const struct item *item = &tables->items[tables->by_time[rank]];
-        if (!kind_computes(item->kind) || item->timing.count < LEAST_STEPS)
+        if ((!kind_computes(item->kind) && item->direction != COPY_DEVICE_TO_HOST) ||
+            item->timing.count < LEAST_STEPS)
             continue;
         /* No kernel need run just once a step, so the counts' common divisor is tried too. */
-        divisor = common_divisor(item->timing.count, divisor);
+        divisor = kind_computes(item->kind) ? common_divisor(item->timing.count, divisor) : divisor;
         int64_t candidates[] = {item->timing.count, divisor};
         for (size_t i = 0; i < COUNT_OF(candidates); i++) {
             double evidence =

@@ -3,15 +3,16 @@
 #include <math.h>
 
 /* Only the two launching threads count: a polling thread's waits say nothing of the loop. */
-static bool waited_between(const struct run *run, uint32_t earlier, uint32_t later)
+static unsigned waits_between(const struct run *run, uint32_t earlier, uint32_t later)
 {
     const struct api_calls *calls = &run->calls;
+    unsigned marks = 0;
     for (uint32_t call = earlier + 1; call < later; call++)
         if (run_api_kind(run, calls->api[call]) == API_SYNC &&
             (calls->thread[call] == calls->thread[earlier] ||
              calls->thread[call] == calls->thread[later]))
-            return true;
-    return false;
+            marks |= 1U << (marks ? AFTER_SECOND_WAIT : AFTER_WAIT);
+    return marks;
 }
 
 static void list(struct launches *launches, bool kernels_only)
@@ -28,8 +29,8 @@ static void list(struct launches *launches, bool kernels_only)
             continue;
         }
         uint32_t call = run->ops.call[lane->by_launch[at]];
-        if (call != NO_ID && previous_call != NO_ID && waited_between(run, previous_call, call))
-            marks |= 1U << AFTER_WAIT;
+        if (call != NO_ID && previous_call != NO_ID)
+            marks |= waits_between(run, previous_call, call);
         /* Only a graph launches several kernels with one call. */
         if (call != NO_ID && call == previous_call && call != call_before_that)
             launches->items[launches->count - 1].marks |= 1U << STARTS_GRAPH;

@@ -8,11 +8,17 @@
 
 #include "analyzer/plan/lanes.h"
 
-enum { AFTER_INPUT, AFTER_WAIT, STARTS_GRAPH, MARK_COUNT }; /* these symbols come first */
+enum {
+    AFTER_INPUT,
+    AFTER_WAIT,
+    AFTER_SECOND_WAIT,
+    STARTS_GRAPH,
+    MARK_COUNT
+}; /* these symbols come first */
 
 struct launch {
     uint32_t position; /* in the lane */
-    uint32_t work : 29;
+    uint32_t work : 32 - MARK_COUNT;
     uint32_t marks : MARK_COUNT; /* a bit for each */
 };
 

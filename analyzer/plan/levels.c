@@ -110,7 +110,7 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
     }
     level->has_input =
         ok && (double)quantile_of(inputs, count, 0.25) > lane->parameters->slight_work * mean;
-    *repeats = level->has_wait || level->has_input || 2 * interner_count(&seen) <= count + 2;
+    *repeats = level->has_wait || level->has_input || 2 * interner_count(&seen) <= count + 1;
     interner_free(&seen);
     free(inputs);
     return ok;
@@ -170,6 +170,18 @@ static double share_outside(const struct finder *finder, const struct level *inn
     return rare / fmax(all, 1);
 }
 
+/*
+ * An outer level merely groups repetitions that each wait, unless it adds work of its own, or they
+ * are layers that happen to wait: they hold no level themselves, and come in many small groups.
+ */
+static bool merely_groups(const struct finder *finder, const struct level *list, size_t inner)
+{
+    double groups = (double)list[inner + 1].starts.count;
+    bool are_layers = inner == 0 && groups * groups >= (double)list[inner].starts.count;
+    return list[inner].has_wait && !are_layers &&
+           share_outside(finder, &list[inner]) < finder->parameters->slight_work;
+}
+
 static size_t preferred_level(const struct levels *levels, const struct finder *finder)
 {
     const struct level *list = levels->list.items;
@@ -177,9 +189,7 @@ static size_t preferred_level(const struct levels *levels, const struct finder *
         if (list[i].has_input)
             return i;
     size_t chosen = 0;
-    while (chosen + 1 < levels->list.count &&
-           (!list[chosen].has_wait ||
-            share_outside(finder, &list[chosen]) >= finder->parameters->slight_work))
+    while (chosen + 1 < levels->list.count && !merely_groups(finder, list, chosen))
         chosen++;
     return chosen;
 }

@@ -5,8 +5,8 @@
  *     gemm   400  800      softmax  100  200      add  300  900      fill  5  5
  *
  * gemm and softmax agree on 1 : 2, so B did twice the work, and calls `add` more often for it. A
- * vote weighs the logarithm of its count: `fill` could agree with any ratio by chance, but no
- * kernel can outvote the rest by being called often.
+ * kernel with few calls has only part of a vote, since `fill` may be start-up's. None has more than
+ * one, since the most-called kernel is often the one that changed.
  */
 #include "analyzer/plan/vote.h"
 
@@ -66,13 +66,15 @@ static int compare_voters(const void *left, const void *right)
 
 static size_t list_voters(struct voter *voters, const struct ballot *ballot, const bool *has_say)
 {
+    double repeats = ballot->plan->options->parameters->least_repeats;
     size_t count = 0;
     for (size_t operation = 0; operation < ballot->plan->operations.count; operation++) {
         double fewest = INFINITY;
         for (size_t run = 0; run < ballot->plan->count; run++)
             fewest = has_say[run] ? fmin(fewest, row_of(ballot, run)[operation]) : fewest;
         if (fewest > 0 && isfinite(fewest))
-            voters[count++] = (struct voter){log(1 + fewest), ballot->calls + operation};
+            voters[count++] =
+                (struct voter){fmin(fewest / (repeats * repeats), 1), ballot->calls + operation};
     }
     array_sort(voters, count, sizeof *voters, compare_voters);
     return count < MOST_VOTERS ? count : MOST_VOTERS;

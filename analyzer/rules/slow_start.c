@@ -16,6 +16,15 @@ static const struct named_timing *slowest_call_of(const struct digest *digest)
     return slowest;
 }
 
+static double copies_ns(const struct digest *digest)
+{
+    double ns = 0;
+    for (size_t i = 0; i < digest->tables.item_count; i++)
+        if (digest->tables.items[i].kind == WORK_COPY)
+            ns += digest->startup.profile.means[measure_of_time(i)];
+    return ns;
+}
+
 /* Host code is left out, since a program's own set-up is no cost of CUDA's. */
 static void assess(struct rule_context *context)
 {
@@ -43,6 +52,7 @@ static void assess(struct rule_context *context)
                  .cost_ns = cost,
                  .values = {NUMBER_VALUE("calls_ns", in_calls),
                             NUMBER_VALUE("jit_ns", startup->jit_ns), NUMBER_VALUE("gpu_ns", gpu_ns),
+                            NUMBER_VALUE("copies_ns", fmin(copies_ns(digest), gpu_ns)),
                             TEXT_VALUE("slowest_call", is_named ? slowest->name : NULL),
                             NUMBER_VALUE("slowest_call_ns", is_named ? slowest_ns : NAN)}});
 }

@@ -131,7 +131,7 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
                "gpu; "
                "if for a data loader, --metric wall.";
     if (comparison->doubt == DOUBT_PARTIAL)
-        return "The change is in rows that the other side's table may only have lost.";
+        return "A table leaves out too much to tell: see the notes.";
     if (comparison->doubt == DOUBT_EXCLUDED)
         return "That is the same, but it leaves out a large change: see the notes.";
     if (comparison->doubt == DOUBT_TRACING)

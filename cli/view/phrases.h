@@ -13,6 +13,7 @@ const char *per_unit_of_run(const struct digest *digest);
 
 /* "idle in host code" */
 const char *phrase_owner(enum owner owner);
+#define UNLISTED_PHRASE "rows that the table leaves out"
 #define OVERLAP_PHRASE "overlap of concurrent work"
 
 /* The first line of each result. */

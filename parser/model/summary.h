@@ -71,6 +71,7 @@ struct summary {
     summary_rows ranges;
     /* GPU time in rows that are not listed: by the table's total, or the least by its shares. */
     double unlisted_ns;
+    bool states_total; /* so that figure is exact */
     enum layer_kind layer_kind;
     /* Nsight Compute ran each kernel alone, with cold caches, and perhaps only some launches. */
     bool is_replayed;

@@ -125,6 +125,18 @@ static struct kernels take_operation(struct kernels *list, const char *operation
     return taken;
 }
 
+static void join_in_order(struct groups *groups, const candidate_list *candidates,
+                          eligibility is_eligible)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct candidate *next = &candidates->items[i];
+        if (is_eligible(group_of(groups, next->a), SIDE_A) &&
+            is_eligible(group_of(groups, next->b), SIDE_B))
+            groups_join(groups, next->a, next->b,
+                        next->relation == RELATION_SAME ? REASON_IDENTITY : REASON_OPERATION);
+    }
+}
+
 static bool join_where(struct groups *groups, eligibility is_eligible, struct error *err)
 {
     struct kernel *room = array_new(groups->count, sizeof *room, err);
@@ -142,14 +154,43 @@ static bool join_where(struct groups *groups, eligibility is_eligible, struct er
         struct kernels of_b = take_operation(&b, operation);
         candidates.count = 0;
         ok = of_a.count == 0 || of_b.count == 0 || list_candidates(&candidates, of_a, of_b, err);
-        for (size_t i = 0; ok && i < candidates.count; i++) {
-            const struct candidate *next = &candidates.items[i];
-            if (is_eligible(group_of(groups, next->a), SIDE_A) &&
-                is_eligible(group_of(groups, next->b), SIDE_B))
-                groups_join(groups, next->a, next->b,
-                            next->relation == RELATION_SAME ? REASON_IDENTITY : REASON_OPERATION);
-        }
+        if (ok)
+            join_in_order(groups, &candidates, is_eligible);
     }
+    ARRAY_FREE(&candidates);
+    free(room);
+    return ok;
+}
+
+static bool could_be_one(const struct item *a, const struct item *b)
+{
+    return (a->name_is_cut && identity_could_start(&a->identity, &b->identity)) ||
+           (b->name_is_cut && identity_could_start(&b->identity, &a->identity));
+}
+
+/* A name that was cut before its operation pairs by its calls, with the nearest in time. */
+static bool join_cut_names(struct groups *groups, struct error *err)
+{
+    struct kernel *room = array_new(groups->count, sizeof *room, err);
+    if (!room)
+        return false;
+    struct kernels a = list_kernels(room, groups, SIDE_A, is_unpaired);
+    struct kernels b = list_kernels(room + a.count, groups, SIDE_B, is_unpaired);
+    candidate_list candidates = {0};
+    bool ok = true;
+    for (const struct kernel *x = a.items; ok && x < a.items + a.count; x++)
+        for (const struct kernel *y = b.items;
+             ok && y < b.items + b.count && candidates.count < MOST_TRIALS; y++)
+            if (calls_are_balanced(x->calls, y->calls) &&
+                could_be_one(member_of_node(groups, x->node)->item,
+                             member_of_node(groups, y->node)->item))
+                ok = ARRAY_PUSH(
+                    &candidates, err,
+                    (struct candidate){closeness(x->calls, y->calls) + closeness(x->ns, y->ns),
+                                       x->node, y->node, RELATION_SAME});
+    array_sort(candidates.items, candidates.count, sizeof *candidates.items, compare_candidates);
+    if (ok)
+        join_in_order(groups, &candidates, is_unpaired);
     ARRAY_FREE(&candidates);
     free(room);
     return ok;
@@ -157,5 +198,6 @@ static bool join_where(struct groups *groups, eligibility is_eligible, struct er
 
 bool groups_join_related(struct groups *groups, struct error *err)
 {
-    return join_where(groups, is_unpaired, err) && join_where(groups, has_surplus, err);
+    return join_where(groups, is_unpaired, err) && join_cut_names(groups, err) &&
+           join_where(groups, has_surplus, err);
 }

@@ -37,7 +37,7 @@ static bool shows_pacing(const struct comparison *comparison)
         return false;
     bool is_paced[SIDE_COUNT];
     if (can_be_paced(a, &is_paced[SIDE_A]) && can_be_paced(b, &is_paced[SIDE_B]) &&
-        (is_paced[SIDE_A] || is_paced[SIDE_B]) && steady_least(comparison, MEASURE_LONG_IDLE) > 0)
+        (is_paced[SIDE_A] || is_paced[SIDE_B]) && steady_least(comparison, MEASURE_WAITING) > 0)
         return true;
     double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
     double in_median =
@@ -45,7 +45,7 @@ static bool shows_pacing(const struct comparison *comparison)
     return in_gpu > parameters->same_within * steady_least(comparison, MEASURE_BUSY) &&
            fmin(fabs(steady_delta(comparison, MEASURE_WALL)), in_median) <=
                parameters->least_waiting * in_gpu &&
-           steady_least(comparison, MEASURE_LONG_IDLE) >=
+           steady_least(comparison, MEASURE_WAITING) >=
                parameters->least_waiting * steady_least(comparison, MEASURE_WALL);
 }
 
@@ -58,13 +58,13 @@ static enum metric metric_of_paced(const struct comparison *comparison)
 {
     const struct parameters *parameters = comparison->parameters;
     double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
-    double in_waiting = steady_delta(comparison, MEASURE_LONG_IDLE);
+    double in_waiting = steady_delta(comparison, MEASURE_WAITING);
     double on_host = steady_delta(comparison, MEASURE_WALL) - in_waiting -
                      steady_delta(comparison, MEASURE_BUSY);
     double active = fmin(comparison->sides[SIDE_A].steady.means[MEASURE_WALL] -
-                             comparison->sides[SIDE_A].steady.means[MEASURE_LONG_IDLE],
+                             comparison->sides[SIDE_A].steady.means[MEASURE_WAITING],
                          comparison->sides[SIDE_B].steady.means[MEASURE_WALL] -
-                             comparison->sides[SIDE_B].steady.means[MEASURE_LONG_IDLE]);
+                             comparison->sides[SIDE_B].steady.means[MEASURE_WAITING]);
     if (fabs(on_host) > fmax(in_gpu, parameters->least_host_noise * active))
         return METRIC_ACTIVE;
     bool only_waiting =
@@ -153,6 +153,7 @@ static bool sum_compared(struct estimate *sum, const struct comparison *comparis
         if (is_comparable(comparison, own->members.items[i].item->kind))
             members[count++] = (uint32_t)i;
     *sum = profile_estimate_items(&own->profile, members, count).time;
+    sum->mean += own->profile.means[MEASURE_UNLISTED];
     free(members);
     return true;
 }
@@ -165,7 +166,7 @@ static bool estimate_side(struct estimate *estimate, const struct comparison *co
     bool is_wall = compares_idle_time(comparison) || comparison->metric == METRIC_WALL;
     *estimate = profile_estimate(&own->profile, is_wall ? MEASURE_WALL : MEASURE_BUSY);
     if (comparison->metric == METRIC_ACTIVE)
-        *estimate = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_LONG_IDLE);
+        *estimate = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_WAITING);
     if (own->source == SOURCE_NONE || other == SOURCE_NONE)
         return true;
     if (comparison->metric == METRIC_P99 && own->repeat_count == 1) {
@@ -188,7 +189,7 @@ static double mix_ns_of(const struct comparison *comparison, const struct side *
     double as_run =
         side_mean_as_run(side, comparison->metric == METRIC_GPU ? MEASURE_BUSY : MEASURE_WALL);
     if (comparison->metric == METRIC_ACTIVE)
-        as_run -= side_mean_as_run(side, MEASURE_LONG_IDLE);
+        as_run -= side_mean_as_run(side, MEASURE_WAITING);
     return as_run - balanced;
 }
 
@@ -207,7 +208,7 @@ bool measure_headline(struct comparison *comparison, struct error *err)
         comparison->ns[side] =
             is_known ? llround(estimates[side].mean) + comparison->mix_ns[side] : UNKNOWN;
         if (has_waiting)
-            estimates[side] = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_LONG_IDLE);
+            estimates[side] = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_WAITING);
     }
     comparison->interval = interval_between(comparison, estimates[SIDE_A], estimates[SIDE_B], 1);
     return true;
@@ -215,7 +216,7 @@ bool measure_headline(struct comparison *comparison, struct error *err)
 
 static bool has_layers(const struct side *side)
 {
-    return side->source == SOURCE_BENCHMARK && tables_hold(&side->typical->tables, WORK_LAYER);
+    return tables_hold(&side->typical->tables, WORK_LAYER);
 }
 
 bool is_comparable(const struct comparison *comparison, enum work_kind kind)

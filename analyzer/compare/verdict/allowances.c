@@ -49,23 +49,35 @@ static double input_ns(const struct comparison *comparison)
                : comparison->parameters->least_excluded * fabs((double)comparison->terms[TERM_MIX]);
 }
 
-/* Rounded percentages understate what a table has lost. */
+/* Rounded percentages understate what a table has lost. A stated total is in the headline. */
 static double most_unlisted_ns(const struct digest *digest)
 {
-    double steps = digest->has_steps && digest->steady_count > 0 ? (double)digest->steady_count : 1;
-    return 2 * digest->info.losses.unlisted_ns / steps;
+    return digest->profile.means[MEASURE_UNLISTED] > 0
+               ? 0
+               : 2 * digest->info.losses.unlisted_ns / digest->work;
 }
 
-/* What a table lacks is unknown, and not 0, if it could be among the rows that were lost. */
-static double unlisted_delta_ns(const struct comparison *comparison)
+/*
+ * What a table lacks is unknown, and not 0, if it could be among the rows that were lost. Nor can
+ * it tell a step's uploads from the weights', unless both sides have as many.
+ */
+static bool is_unknown(const struct comparison *comparison, const struct pair *pair, int side)
+{
+    const struct member *lead = pair_lead(comparison, pair, side);
+    if (!lead)
+        return pair->of[!side].ns <= most_unlisted_ns(comparison->sides[side].typical);
+    return digest_mixes_uploads(lead->digest, lead->item) &&
+           !calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls);
+}
+
+static double unknown_delta_ns(const struct comparison *comparison)
 {
     double delta = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
-        for (int side = 0; pair->is_compared && side < SIDE_COUNT; side++)
-            if (pair->of[side].count == 0 &&
-                pair->of[!side].ns <= most_unlisted_ns(comparison->sides[side].typical))
-                delta += pair_delta_ns(pair);
+        if (pair->is_compared &&
+            (is_unknown(comparison, pair, SIDE_A) || is_unknown(comparison, pair, SIDE_B)))
+            delta += pair_delta_ns(pair);
     }
     return delta;
 }
@@ -86,7 +98,7 @@ enum doubt weigh_allowances(struct comparison *comparison)
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);
     double by_input = fmin(input_ns(comparison), on_gpu);
-    double by_rows = fmin(fmax(sign * unlisted_delta_ns(comparison), 0), on_gpu - by_input);
+    double by_rows = fmin(fmax(sign * unknown_delta_ns(comparison), 0), on_gpu - by_input);
     double by_timing = fmin(on_gpu - by_input - by_rows, tracing_gpu_allowance(comparison));
     comparison->allowance_ns =
         by_input + by_rows + by_timing + (on_host <= tracing + noise ? on_host : tracing);

@@ -12,6 +12,12 @@ static bool has_equal_work(const struct comparison *comparison)
     return !is_query_against_run && comparison->basis != BASIS_UNCLEAR;
 }
 
+static bool hides_graphs(const struct comparison *comparison)
+{
+    return comparison->sides[SIDE_A].typical->hides_graphs ||
+           comparison->sides[SIDE_B].typical->hides_graphs;
+}
+
 static enum doubt doubt_of_same(const struct comparison *comparison, double least_ns)
 {
     const int64_t *terms = comparison->terms;
@@ -37,6 +43,8 @@ static enum doubt doubt_of(struct comparison *comparison)
         return DOUBT_NO_GPU_WORK;
     if (!(comparison_base_ns(comparison) > 0))
         return DOUBT_NO_TIMINGS;
+    if (hides_graphs(comparison))
+        return DOUBT_PARTIAL;
     if (!has_equal_work(comparison))
         return DOUBT_UNLIKE_STEPS;
     double change = comparison_judged_ns(comparison);
@@ -73,7 +81,7 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
 {
     enum doubt doubt = comparison->doubt;
     if (comparison->programs_differ || doubt == DOUBT_NO_TIMINGS || doubt == DOUBT_NO_GPU_WORK ||
-        doubt == DOUBT_UNLIKE_STEPS)
+        doubt == DOUBT_UNLIKE_STEPS || hides_graphs(comparison))
         return GATE_CANNOT_TELL;
     double change = comparison_judged_ns(comparison);
     double limit_ns = limit * (double)(comparison->ns[SIDE_A] - comparison->mix_ns[SIDE_A]);

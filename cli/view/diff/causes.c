@@ -15,6 +15,8 @@ static const char *label_of(const struct view *view, const struct cause *cause)
         return phrase_owner(cause->owner);
     case CAUSE_OVERLAP:
         return OVERLAP_PHRASE;
+    case CAUSE_UNLISTED:
+        return UNLISTED_PHRASE;
     case CAUSE_MIX:
         return "another mix of steps";
     case CAUSE_SHORT_GAPS:

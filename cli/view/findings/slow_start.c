@@ -5,7 +5,12 @@ static const char *fix_for(const struct finding *finding)
     if (finding_number(finding, "jit_ns") > finding->cost_ns / 2)
         return "The driver is compiling PTX: use a build made for this GPU's architecture, or "
                "raise CUDA_CACHE_MAXSIZE so that it compiles only once.";
-    if (finding_number(finding, "gpu_ns") > finding->cost_ns / 2)
+    if (finding_number(finding, "copies_ns") > finding->cost_ns / 2)
+        return "That is mostly copies, as in loading the weights. It is paid once; pinned memory "
+               "or "
+               "a smaller data type shortens it.";
+    if (finding_number(finding, "gpu_ns") - finding_number(finding, "copies_ns") >
+        finding->cost_ns / 2)
         return "This looks like autotuning: turn it off (cudnn.benchmark = False), or keep its "
                "cache.";
     return "It is paid once, and no step is slower for it. To shorten it, keep the process alive, "

@@ -7,7 +7,10 @@ static void note_losses(struct prose *prose, const struct digest *digest, senten
     if (info->losses.cut_short)
         say_into(prose, notes, "The run was cut short; the figures are of what was saved.");
     if (info->losses.unlisted_ns > 0)
-        say_into(prose, notes, "By its percentages, rows are missing from the table.");
+        say_into(prose, notes,
+                 digest->profile.means[MEASURE_UNLISTED] > 0
+                     ? "The table leaves out rows. Its total counts, and they are taken together."
+                     : "By its percentages, rows are missing from the table.");
     if (info->losses.dropped_records > 0)
         say_into(prose, notes, "%s records were dropped while recording.",
                  figure_count((double)info->losses.dropped_records).text);
@@ -67,9 +70,36 @@ static void note_timeline(struct prose *prose, const struct digest *digest, sent
         say_into(prose, notes, "CUDA graphs were traced whole, which hides their kernels.");
 }
 
+static void note_totals(struct prose *prose, const struct digest *digest, sentences *notes)
+{
+    double layers_ns = 0;
+    for (size_t i = 0; i < digest->tables.item_count; i++) {
+        const struct item *item = &digest->tables.items[i];
+        layers_ns += item->kind == WORK_LAYER ? item->step_ns : 0;
+        if (digest_mixes_uploads(digest, item))
+            say_into(prose, notes,
+                     "%s uploads do not divide into %s steps: some load the model, which a summary "
+                     "cannot tell from the steps' own.",
+                     figure_count((double)item->timing.count).text,
+                     figure_count((double)digest->steady_count).text);
+    }
+    if (digest->hides_graphs)
+        say_into(prose, notes,
+                 "CUDA graphs were launched, but their kernels are not in the table. Record with "
+                 "'nsys profile --cuda-graph-trace=node'.");
+    if (layers_ns > 1.1 * digest->profile.means[MEASURE_BUSY])
+        say_into(prose, notes,
+                 "The layers add up to %s, more than a query's %s: they are timed one by one, "
+                 "without a CUDA graph or overlap. Go by their shares.",
+                 figure_time(layers_ns).text,
+                 figure_time(digest->profile.means[MEASURE_BUSY]).text);
+}
+
 void write_run_notes(struct prose *prose, const struct digest *digest, sentences *notes)
 {
     note_losses(prose, digest, notes);
     if (digest->source == SOURCE_TIMELINE)
         note_timeline(prose, digest, notes);
+    else
+        note_totals(prose, digest, notes);
 }

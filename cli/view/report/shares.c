@@ -30,6 +30,7 @@ static size_t list_shares(struct share *shares, const struct digest *digest)
         shares[count++] = (struct share){
             phrase_owner(owner), {.ns = {means[MEASURE_IDLE + owner]}, .owner = owner_name(owner)}};
     shares[count++] = (struct share){OVERLAP_PHRASE, {.ns = {means[MEASURE_OVERLAP]}}};
+    shares[count++] = (struct share){UNLISTED_PHRASE, {.ns = {means[MEASURE_UNLISTED]}}};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (fabs(shares[i].figures.ns[0]) >= 0.5)
@@ -60,7 +61,7 @@ void add_shares(struct view *view)
 {
     const struct digest *digest = view->digests[SIDE_A];
     struct share *shares =
-        view_array(view, digest->tables.item_count + OWNER_COUNT + 1, sizeof *shares);
+        view_array(view, digest->tables.item_count + OWNER_COUNT + 2, sizeof *shares);
     size_t count = shares ? list_shares(shares, digest) : 0;
     struct table table = {.columns = {[SHARE_TIME] = {"time", false},
                                       [SHARE_PERCENT] = {"share", false},

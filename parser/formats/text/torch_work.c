@@ -172,6 +172,7 @@ static bool add_kernels(const struct sorting *sorting, struct error *err)
         run->holds |= work.kind == WORK_KERNEL ? HOLDS_KERNELS : 0;
     }
     run->summary.unlisted_ns = left_of_total(sorting, time_of(sorting, GUESS_KERNEL, GUESS_EITHER));
+    run->summary.states_total = sorting->total > 0;
     run->holds |= run->summary.unlisted_ns > 0 ? 0 : HOLDS_KERNELS | HOLDS_COPIES;
     return true;
 }
