@@ -35,12 +35,13 @@ static bool keeps_time(const struct digest *digest, const struct lane *lane,
         starts[count] = launch_time_of(lane->run, lane->by_launch[step->first]);
         room[count++] = step_ns(step) - idle[i].longest_ns;
     }
-    if (count <= 2 * SPAN)
+    if (count <= 3 * SPAN)
         return false;
     double of_work = quartile_range(room, count);
     double of_one = fmax(of_work, spread_over(1, starts, count, room));
-    return spread_over(SPAN, starts, count, room) <
-           lane->parameters->clock_drift * sqrt(SPAN) * of_one;
+    /* A walk cannot stray far in a few spans, since it ends where its own mean step takes it. */
+    double of_walk = sqrt(SPAN) * (1 - SPAN / (double)count) * of_one;
+    return spread_over(SPAN, starts, count, room) < lane->parameters->clock_drift * of_walk;
 }
 
 static bool follows_a_clock(const struct digest *digest, const struct lane *lane,
@@ -68,7 +69,7 @@ bool describe_pace(struct digest *digest, const struct lane *lane, const struct 
     bool at_random =
         count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
                                 parameters->random_spread * (double)quantile_of(waits, count, 0.25);
-    digest->pace = waits_much && count > SPAN ? PACE_OWN : PACE_BUSY;
+    digest->pace = !waits_much && 2 * count < steps_count(&digest->steps) ? PACE_BUSY : PACE_OWN;
     if (waits_much && follows_a_clock(digest, lane, idle, waits, waits + digest->steps.list.count))
         digest->pace = PACE_CLOCK;
     else if (waits_much && at_random)

@@ -9,7 +9,8 @@
 #include "analyzer/plan/steps.h"
 
 enum pace {
-    PACE_BUSY, /* it hardly ever waits */
+    PACE_BUSY, /* it seldom waits, and little: as a loop that runs freely, or a service under load
+                */
     PACE_OWN,
     PACE_CLOCK, /* a camera or a timer */
     PACE_REQUESTS,

@@ -172,12 +172,13 @@ static double share_outside(const struct finder *finder, const struct level *inn
 
 /*
  * An outer level merely groups repetitions that each wait, unless it adds work of its own, or they
- * are layers that happen to wait: they hold no level themselves, and come in many small groups.
+ * are layers that happen to wait: they hold no loop themselves, and come in many small groups.
  */
 static bool merely_groups(const struct finder *finder, const struct level *list, size_t inner)
 {
     double groups = (double)list[inner + 1].starts.count;
-    bool are_layers = inner == 0 && groups * groups >= (double)list[inner].starts.count;
+    bool are_layers = list[inner].length < finder->parameters->least_repeats * list->length &&
+                      groups * groups >= (double)list[inner].starts.count;
     return list[inner].has_wait && !are_layers &&
            share_outside(finder, &list[inner]) < finder->parameters->slight_work;
 }

@@ -16,16 +16,21 @@ static double steady_least(const struct comparison *comparison, size_t measure)
                 comparison->sides[SIDE_B].steady.means[measure]);
 }
 
-/* A side is paced if half of its runs are. One that is kept busy can be either. */
-static bool can_be_paced(const struct side *side, bool *is_paced)
+static bool mostly_has_pace(const struct side *side, enum pace pace)
 {
-    size_t paced = 0, own = 0;
-    for (size_t i = 0; i < side->repeat_count; i++) {
-        paced += digest_is_paced(side->repeats[i].digest);
-        own += side->repeats[i].digest->pace == PACE_OWN;
-    }
-    *is_paced = 2 * paced >= side->repeat_count;
-    return *is_paced || 2 * own < side->repeat_count;
+    size_t count = 0;
+    for (size_t i = 0; i < side->repeat_count; i++)
+        count += side->repeats[i].digest->pace == pace;
+    return 2 * count >= side->repeat_count;
+}
+
+/* Under more load, a service waits too seldom to show what for. */
+static bool are_both_paced(const struct side *a, const struct side *b)
+{
+    return (mostly_has_pace(a, PACE_CLOCK) || mostly_has_pace(a, PACE_REQUESTS)) &&
+           (mostly_has_pace(b, PACE_CLOCK) || mostly_has_pace(b, PACE_REQUESTS) ||
+            (mostly_has_pace(a, PACE_REQUESTS) && mostly_has_pace(b, PACE_BUSY) &&
+             b->steady.means[MEASURE_WAITING] > 0));
 }
 
 /* Both runs show it by themselves, or waiting made up for a change in the work. */
@@ -35,9 +40,7 @@ static bool shows_pacing(const struct comparison *comparison)
     const struct side *a = &comparison->sides[SIDE_A], *b = &comparison->sides[SIDE_B];
     if (!comparison->by_step || !both_are(comparison, SOURCE_TIMELINE))
         return false;
-    bool is_paced[SIDE_COUNT];
-    if (can_be_paced(a, &is_paced[SIDE_A]) && can_be_paced(b, &is_paced[SIDE_B]) &&
-        (is_paced[SIDE_A] || is_paced[SIDE_B]) && steady_least(comparison, MEASURE_WAITING) > 0)
+    if (are_both_paced(a, b) || are_both_paced(b, a))
         return true;
     double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
     double in_median =
