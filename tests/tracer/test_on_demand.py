@@ -63,6 +63,12 @@ def test_each_capture_is_a_whole_trace_and_cupti_is_off_between_them(lab, cupti)
     assert len({capture.path.read_bytes()[30:38] for capture in captures}) == 3, "run IDs"
 
 
+def test_warning_from_the_start_is_in_every_capture(lab):
+    with service(lab, CUDELTA_GRAPHS="some") as process:
+        for _ in range(2):
+            assert lab.capture(process.pid, *SHORT).trace.notices.count("--graphs") == 1
+
+
 def test_memory_and_descriptors_stay_flat(lab):
     def usage(pid):
         resident_kb = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4

@@ -35,6 +35,7 @@ struct event {
         struct trace_allocation allocation;
         enum trace_pause_kind pause;
         uint64_t dropped;
+        bool warning_lasts;   /* beyond this window; the journal sets it */
         const char *fact_key; /* lives for ever */
         /* These two are large, and never pass through the journal. */
         struct trace_op *op;

@@ -47,6 +47,8 @@ static void append(struct buffer *buffer, const struct event *event, size_t text
         text[text_length] = '\0';
         entry->text = text;
     }
+    if (event->kind == EVENT_WARNING)
+        entry->warning_lasts = journal_state != JOURNAL_OPEN;
     buffer->used += entry_size(event, text_length);
     buffer->is_vital |= event->kind >= EVENT_DEVICE;
 }

@@ -61,11 +61,16 @@ static void add_fact(void *encoder, const char *key, const char *value)
 }
 
 /* A flight recorder throws this chunk away, and needs the warning in each dump. */
+static void add_warning(const char *text, bool lasts)
+{
+    (lasts || writer.flight ? description_add_warning : trace_add_warning)(writer.encoder, text);
+}
+
 static void warn(const char *text)
 {
     if (writer.plan.path)
         say("%s", text);
-    (writer.flight ? description_add_warning : trace_add_warning)(writer.encoder, text);
+    add_warning(text, false);
 }
 
 /* `cudelta capture` tells its own user. */
@@ -226,7 +231,7 @@ static void encode(const struct event *event)
         description_add_fact(encoder, event->fact_key, event->text);
         break;
     case EVENT_WARNING:
-        description_add_warning(encoder, event->text);
+        add_warning(event->text, event->warning_lasts);
         break;
     }
 }
