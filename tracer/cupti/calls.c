@@ -11,10 +11,10 @@ static const CUpti_CallbackDomain domains[] = {CUPTI_CB_DOMAIN_DRIVER_API,
 static struct call calls[COUNT_OF(domains)][MAX_ID];
 static CUpti_CallbackId id_limit;
 
-static enum call_timing choose_timing(int driver_version)
+static enum call_timing choose_timing(int driver_version, bool is_late)
 {
     enum { KERNEL_HANDLES = 12000 };
-    if (cupti.ActivityEnableRuntimeApi && cupti.ActivityEnableDriverApi)
+    if (!is_late && cupti.ActivityEnableRuntimeApi && cupti.ActivityEnableDriverApi)
         return TIMING_ACTIVITY;
     return cupti.release < KERNEL_HANDLES && driver_version >= KERNEL_HANDLES ? TIMING_MIXED
                                                                               : TIMING_CALLBACKS;
@@ -46,9 +46,9 @@ static struct call describe(const char *name, CUpti_CallbackDomain domain, enum 
     };
 }
 
-enum call_timing calls_choose(int driver_version)
+enum call_timing calls_choose(int driver_version, bool is_late)
 {
-    enum call_timing timing = choose_timing(driver_version);
+    enum call_timing timing = choose_timing(driver_version, is_late);
     for (size_t domain = 0; domain < COUNT_OF(domains); domain++) {
         for (CUpti_CallbackId id = 1; id < MAX_ID; id++) {
             const char *name = NULL;

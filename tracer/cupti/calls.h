@@ -10,7 +10,7 @@
 enum call_timing {
     /* CUPTI, which from CUDA 12.5 can be told which ones. */
     TIMING_ACTIVITY,
-    /* The tracer, since an older CUPTI times all calls or none. */
+    /* The tracer, since an older CUPTI times all calls or none, and so does one that comes late. */
     TIMING_CALLBACKS,
     /*
      * The tracer for the runtime, and CUPTI for all of the driver. A CUDA 12 driver lets programs
@@ -30,7 +30,7 @@ struct call {
 };
 
 /* Asks the loaded CUPTI for the names of the calls. */
-enum call_timing calls_choose(int driver_version);
+enum call_timing calls_choose(int driver_version, bool is_late);
 
 /* NULL for a call that is not traced. */
 const struct call *calls_find(CUpti_CallbackDomain domain, CUpti_CallbackId id);

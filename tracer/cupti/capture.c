@@ -154,7 +154,7 @@ static bool load(const struct capture_options *options, struct error *err)
         return false;
     is_loaded = true;
     whole_graphs = options->whole_graphs && cupti.version >= VERSION_GRAPH_TRACE;
-    timing = calls_choose(options->driver_version);
+    timing = calls_choose(options->driver_version, is_late);
     set_clock();
     cupti.SetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
     return true;

@@ -38,7 +38,7 @@ static const char *names[DOMAINS][ID_LIMIT] = {
 static atomic_bool kinds[KIND_LIMIT], recorded[DOMAINS][ID_LIMIT], called_back[DOMAINS][ID_LIMIT];
 static _Atomic CUpti_CallbackFunc subscribed;
 static uint64_t (*_Atomic client_clock)(void);
-static atomic_bool has_system_thread_ids, has_seen_calls;
+static atomic_bool has_system_thread_ids;
 static bool is_late; /* every graph was then made before it came */
 
 uint64_t stand_in_timestamp(void)
@@ -158,7 +158,6 @@ static void load_module(const struct stand_in_module *module)
 static void enter(struct stand_in_call *call)
 {
     static atomic_uint last_correlation = 100; /* above those of the captured records */
-    has_seen_calls = true;
     if (!call->is_nested)
         call->correlation = ++last_correlation;
     call_back(call, CUPTI_API_ENTER);
@@ -290,14 +289,10 @@ CUptiResult cuptiActivityRegisterTimestampCallback(uint64_t (*funcTimestamp)(voi
 }
 
 #if RELEASE >= 12050
-/* The real one reports success, yet records nothing of an API that had no call enabled at the
- * start. */
+/* The real one reports success, yet records nothing if it came after CUDA had started. */
 static CUptiResult enable_call(enum stand_in_domain domain, CUpti_CallbackId id, bool enable)
 {
-    static atomic_bool can_record[DOMAINS];
-    if (!has_seen_calls)
-        can_record[domain] = enable;
-    recorded[domain][id] = enable && can_record[domain];
+    recorded[domain][id] = enable && !is_late;
     return CUPTI_SUCCESS;
 }
 
