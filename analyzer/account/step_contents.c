@@ -81,7 +81,8 @@ static void describe_loop(struct thread_loop *loop, const struct digest *digest,
             uint32_t op = lane->by_launch[at], item = lane_item_at(lane, at);
             end = ops->end[op] > end ? ops->end[op] : end;
             loop->launches += work_computes(run_work(lane->run, ops->work[op]));
-            item_ns[item] += (double)(ops->end[op] - ops->start[op]);
+            if (kind_computes(digest->tables.items[item].kind))
+                item_ns[item] += (double)(ops->end[op] - ops->start[op]);
             costliest = costliest == NO_ID || item_ns[item] > item_ns[costliest] ? item : costliest;
         }
         latencies[count++] = end - start;

@@ -84,9 +84,38 @@ static bool list_starts(struct level *level, const struct finder *finder, uint32
     return true;
 }
 
+static int64_t idle_before(const struct lane *lane, uint32_t at)
+{
+    const struct gpu_ops *ops = &lane->run->ops;
+    return ops->start[lane->by_launch[at]] - ops->end[lane->by_launch[at - 1]];
+}
+
+/* A symbol can come anywhere in a step, which begins where the GPU usually idles longest. */
+static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
+{
+    enum { SAMPLE = 15 };
+    size_t count = starts->count - 1 < SAMPLE ? starts->count - 1 : SAMPLE;
+    uint32_t shortest = UINT32_MAX, best = 0;
+    for (size_t i = 1; i < starts->count; i++)
+        if (starts->items[i] - starts->items[i - 1] < shortest)
+            shortest = starts->items[i] - starts->items[i - 1];
+    int64_t longest = INT64_MIN, gaps[SAMPLE];
+    for (uint32_t back = 0; back < shortest; back++) {
+        for (size_t i = 0; i < count; i++)
+            gaps[i] = idle_before(lane, starts->items[1 + i * (starts->count - 1) / count] - back);
+        int64_t usual = median_of(gaps, count);
+        if (usual > longest) {
+            longest = usual;
+            best = back;
+        }
+    }
+    for (size_t i = 0; i < starts->count; i++)
+        starts->items[i] -= starts->items[i] < best ? starts->items[i] : best;
+}
+
 /*
  * The layers of a single pass reuse a few names, but each in a shape of its own. True repetitions
- * wait, take input, or launch just what an earlier one did.
+ * take input, or wait and launch the kernels that others do, or launch just what others do.
  */
 static bool describe_level(struct level *level, bool *repeats, const struct lane *lane,
                            struct error *err)
@@ -101,16 +130,18 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
         double bytes = 0;
         for (size_t at = level->starts.items[i]; at < level->starts.items[i + 1]; at++) {
             bytes += lane_input_at(lane, at);
-            hash = hash * 1000003 + lane_work_at(lane, at) + 1;
+            hash = level->has_wait ? hash | UINT64_C(1) << scatter(lane_item_at(lane, at)) % 61
+                                   : hash * 1000003 + lane_work_at(lane, at) + 1;
         }
         inputs[i] = (int64_t)fmin(bytes, (double)TIME_LIMIT);
         mean += i > 0 ? bytes / (double)(count - 1) : 0; /* the first holds the weights */
         uint32_t id;
-        ok = level->has_wait || interner_add(&seen, &hash, sizeof hash, &id, err);
+        ok = (i == 0 && count > 2) || interner_add(&seen, &hash, sizeof hash, &id, err);
     }
     level->has_input =
         ok && (double)quantile_of(inputs, count, 0.25) > lane->parameters->slight_work * mean;
-    *repeats = level->has_wait || level->has_input || 2 * interner_count(&seen) <= count + 1;
+    *repeats = level->has_input ||
+               lane->parameters->least_repeats * interner_count(&seen) <= (double)count + 1;
     interner_free(&seen);
     free(inputs);
     return ok;
@@ -132,7 +163,9 @@ static bool add_level(struct levels *levels, struct finder *finder, uint32_t sym
               ((double)level.starts.count < parameters->least_repeats ||
                describe_level(&level, &repeats, finder->launches.lane, err)) &&
               (!repeats || ARRAY_PUSH(&levels->list, err, level));
-    if (!ok || !repeats)
+    if (ok && repeats)
+        move_starts_to_gaps(&level.starts, finder->launches.lane);
+    else
         ARRAY_FREE(&level.starts);
     return ok;
 }

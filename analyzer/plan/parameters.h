@@ -27,7 +27,8 @@
     X(few_steps, 5)                                                                                \
     /* A step has not settled while it takes this share longer than is usual for its type. */      \
     X(unsettled, 0.25)                                                                             \
-    /* Warm-up takes at most this share of the steps, so that a slow phase is still timed. */      \
+    /* Settling beyond those takes at most this share of the steps, so that a slow phase is still  \
+     * timed. */                                                                                   \
     X(most_warmup, 0.25)                                                                           \
     /* A GPU with under this share of the busiest one's work only assists, and sets no pace. */    \
     X(minor_lane, 0.05)                                                                            \

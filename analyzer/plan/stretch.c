@@ -37,7 +37,7 @@ static bool is_slow(const struct step *step, const struct norms *norms)
     return (double)step_ns(step) > norms->median[step->type] * (1 + norms->unsettled);
 }
 
-/* Work launched during a gap may run after it, so a step's reach starts at its first launch. */
+/* Where events were lost, work launched during the gap may be missing though it ran after it. */
 static void leave_out_gaps(struct steps *steps, const struct lane *lane)
 {
     const struct run *run = lane->run;
@@ -46,7 +46,8 @@ static void leave_out_gaps(struct steps *steps, const struct lane *lane)
              gap->process == lane->process && i < steps->list.count; i++) {
             struct step *step = &steps->list.items[i];
             if (step->start >= gap->end &&
-                launch_time_of(run, lane->by_launch[step->first]) >= gap->end)
+                (gap_is_deep(run, gap) ||
+                 launch_time_of(run, lane->by_launch[step->first]) >= gap->end))
                 break;
             step->state = STEP_LEFT_OUT;
         }
@@ -97,7 +98,7 @@ static struct settling settling_of(const struct run_plan *own, const struct norm
         (double)step_ns(list) * (1 + parameters->unsettled) < norms->median[list->type];
     struct settling settling = {count > 1 && lacks_its_start, 0};
     /* Kernels that only an early step launches are tuning, or set state up. */
-    for (size_t i = 0; i < most && (double)i < parameters->few_steps; i++)
+    for (size_t i = 0; i < count / 2 && (double)i < parameters->few_steps; i++)
         if (is_slow(&list[i], norms) || (norms->count[list[i].type] == 1 && i == settling.startup &&
                                          step_ns(&list[i]) > step_ns(&list[count / 2])))
             settling.startup = i + 1;

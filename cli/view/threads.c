@@ -23,7 +23,7 @@ void add_threads(struct view *view)
         const struct thread_loop *own = &a->loops[i];
         const struct thread_loop *other = b ? &b->loops[i] : NULL;
         struct row row = {
-            .cells = {say(&view->prose, "%.0f launches, mostly %s", own->launches, own->label),
+            .cells = {say(&view->prose, "%.0f launches, %s", own->launches, own->label),
                       cell_of(view, figure_count((double)own->latency.count)),
                       latencies(view, own)}};
         if (other) {

@@ -33,7 +33,7 @@ static double host_noise_ns(const struct comparison *comparison)
         const struct digest *digest = comparison->sides[side].typical;
         if (digest->steady_count < 2 || comparison->metric == METRIC_STARTUP)
             return base;
-        wander = hypot(wander, digest->drift > 0 || comparison->is_paced ? 0 : digest->wander_ns);
+        wander = hypot(wander, digest->drift > 0 ? 0 : digest->wander_ns);
     }
     double lone = comparison->sides[SIDE_B].repeats->lone_idle_ns -
                   comparison->sides[SIDE_A].repeats->lone_idle_ns;

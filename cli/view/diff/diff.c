@@ -25,7 +25,8 @@ static void add_percentiles(struct view *view)
                     {"B", false},
                     {"", false}}};
     bool is_benchmark = a->source == SOURCE_BENCHMARK;
-    if (a->source == b->source && a->steady_count > 1 && b->steady_count > 1) {
+    if (a->source == b->source && a->loop_count + b->loop_count == 0 && a->steady_count > 1 &&
+        b->steady_count > 1) {
         add_times(view, &table, is_benchmark ? "median compute" : "median step",
                   known_or_nan(a->step_time.median), known_or_nan(b->step_time.median));
         add_times(view, &table, is_benchmark ? "p95 compute" : "p95 step",

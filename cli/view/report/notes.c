@@ -37,7 +37,9 @@ static void note_unsteady_work(struct prose *prose, const struct digest *digest,
     for (size_t i = 0; i < digest->tables.item_count; i++) {
         const struct item *item = &digest->tables.items[i];
         all += item->kind == WORK_KERNEL ? (double)item->timing.total : 0;
-        steady += item->kind == WORK_KERNEL ? item->step_ns * (double)digest->steady_count : 0;
+        steady += item->kind == WORK_KERNEL
+                      ? item->step_ns * (digest->work + (double)digest->beyond_count)
+                      : 0;
     }
     if (digest->lane_count == 1 && digest->step_count > 3 && steady < all / 2)
         say_into(prose, notes,
