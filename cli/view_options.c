@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "common/quantity.h"
+#include "common/text.h"
 
 const char view_options_help[] =
     "  --json            print JSON, for scripts\n"
@@ -9,6 +10,8 @@ const char view_options_help[] =
     "  --html FILE       write a self-contained page\n"
     "  --force           overwrite FILE even if it is not a page that cudelta wrote\n"
     "  --all             show every row and table\n"
+    "  --by LEVEL        share the time out by kernel, operator, module, function or\n"
+    "                    package\n"
     "  --top N           show N rows of each table\n"
     "  --kernel PATTERN  show the full names, distribution and launch shapes of the\n"
     "                    kernels whose name or label holds PATTERN (* is a wildcard)\n"
@@ -36,6 +39,14 @@ static bool take_time(struct selection_options *selection, int64_t *time, const 
            FAIL(err, "--from must come before --to");
 }
 
+static bool take_level(enum level *level, const char *value, struct error *err)
+{
+    for (*level = LEVEL_KERNEL; *level < LEVEL_COUNT; ++*level)
+        if (text_equals(value, level_name(*level)))
+            return true;
+    return FAIL(err, "--by takes kernel, operator, module, function or package, not '%s'", value);
+}
+
 bool view_options_take(struct view_options *options, int option, const char *value,
                        struct error *err)
 {
@@ -54,6 +65,8 @@ bool view_options_take(struct view_options *options, int option, const char *val
     case VIEW_ALL:
         options->all = true;
         return true;
+    case VIEW_BY:
+        return take_level(&options->by, value, err);
     case VIEW_TOP:
         return parse_positive(value, &options->top) ||
                FAIL(err, "--top takes a number from 1, not '%s'", value);

@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "analyzer/digest/digest.h"
+#include "analyzer/breakdown/breakdown.h"
 
 enum output_format {
     OUTPUT_TEXT,
@@ -20,6 +20,7 @@ struct view_options {
     const char *html_path;
     bool force;
     bool all;
+    enum level by;
     unsigned top;               /* rows a table; 0 for the default */
     const char *kernel_pattern; /* or NULL */
 };
@@ -31,6 +32,7 @@ enum view_option {
     VIEW_HTML,
     VIEW_FORCE,
     VIEW_ALL,
+    VIEW_BY,
     VIEW_TOP,
     VIEW_KERNEL,
     VIEW_STEP,
@@ -48,6 +50,7 @@ enum view_option {
     {"html", required_argument, NULL, VIEW_HTML}, \
     {"force", no_argument, NULL, VIEW_FORCE}, \
     {"all", no_argument, NULL, VIEW_ALL}, \
+    {"by", required_argument, NULL, VIEW_BY}, \
     {"top", required_argument, NULL, VIEW_TOP}, \
     {"kernel", required_argument, NULL, VIEW_KERNEL}, \
     {"step", required_argument, NULL, VIEW_STEP}, \

@@ -46,8 +46,9 @@ static struct call_site site_in_run(const struct run *run, uint32_t id)
 
 struct place place_in_run(const struct run *run, struct place_ids ids)
 {
-    return (struct place){site_in_run(run, ids.site), site_in_run(run, ids.since_site),
-                          ids.enclosing == NO_ID ? NULL : run_string(run, ids.enclosing)};
+    return (struct place){.site = site_in_run(run, ids.site),
+                          .since = site_in_run(run, ids.since_site),
+                          .range = ids.enclosing == NO_ID ? NULL : run_string(run, ids.enclosing)};
 }
 
 bool blame_add(struct blame *blame, const struct run *run, enum recoverable charge, uint32_t call,

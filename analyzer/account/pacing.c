@@ -77,3 +77,12 @@ bool describe_pace(struct digest *digest, const struct lane *lane, const struct 
     free(waits);
     return true;
 }
+
+void correct_pace(struct digest *digest, const struct idle_evidence *evidence)
+{
+    static const double MOSTLY = 0.5, NEARLY_ALL = 0.9;
+    if (digest->pace == PACE_OWN && evidence->input > MOSTLY)
+        digest->pace = PACE_REQUESTS;
+    else if (digest_is_paced(digest) && evidence->own > NEARLY_ALL)
+        digest->pace = PACE_OWN;
+}

@@ -2,6 +2,7 @@
 #ifndef ANALYZER_ACCOUNT_SOURCES_H
 #define ANALYZER_ACCOUNT_SOURCES_H
 
+#include "analyzer/account/contexts/contexts.h"
 #include "analyzer/account/sweep.h"
 #include "analyzer/digest/digest.h"
 #include "analyzer/plan/plan.h"
@@ -26,6 +27,14 @@ MUST_CHECK bool describe_stalls(struct digest *digest, const struct lane *lane,
                                 const struct step_idle *idle, struct error *err);
 MUST_CHECK bool describe_steady_work(struct digest *digest, const struct lane *lane,
                                      struct error *err);
+/* Once the digest has its contexts, and its places by call site. */
+MUST_CHECK bool describe_origins(struct digest *digest, struct error *err);
+/* The scope's steps are the stalled ones. */
+MUST_CHECK bool describe_stalls_by_readings(struct stalls *stalls,
+                                            const struct context_scope *scope, struct arena *arena,
+                                            struct error *err);
+/* After describe_pace, which has only the steps' times to go by. */
+void correct_pace(struct digest *digest, const struct idle_evidence *evidence);
 /* `ops` are those of the step with that index, in launch order, and `idle` is its idle time. */
 MUST_CHECK bool account_typical_step(struct digest *digest, const struct run *run, size_t index,
                                      const uint32_t *ops, size_t op_count, const idle_spans *idle,

@@ -68,14 +68,26 @@ bool describe_stalls(struct digest *digest, const struct lane *lane, const struc
         return false;
     measure_usual(usual, digest, lane, times);
     free(times);
-    for (size_t i = 0; digest->pace != PACE_REQUESTS && i < steps_count(&digest->steps); i++) {
+    step_list stalled = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && digest->pace != PACE_REQUESTS && i < steps_count(&digest->steps);
+         i++) {
         const struct step *step = &digest->steps.list.items[i];
         double ns = (double)step_ns(step);
         double own = usual[step->type];
         if (isnan(own))
             own = fmax(ns - (double)idle[i].long_ns, (double)digest->step_time.median);
-        if (step->state == STEP_STEADY && ns > LEAST_SLOWNESS * own)
+        if (step->state == STEP_STEADY && ns > LEAST_SLOWNESS * own) {
             note_stall(digest, lane, i, ns - own, &idle[i]);
+            ok = ARRAY_PUSH(&stalled, err, *step);
+        }
     }
-    return place_copy_strings(&digest->stalls.place, &digest->arena, err);
+    struct stalls *stalls = &digest->stalls;
+    struct context_scope scope = {lane, &stalled, 1, INT64_MAX};
+    bool has_readings = stalled.count > 0 && digest->contexts.has_host_samples &&
+                        2 * stalls->idle_ns >= stalls->excess_ns;
+    ok = ok && place_copy_strings(&stalls->place, &digest->arena, err) &&
+         (!has_readings || describe_stalls_by_readings(stalls, &scope, &digest->arena, err));
+    ARRAY_FREE(&stalled);
+    return ok;
 }

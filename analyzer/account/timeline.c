@@ -40,6 +40,18 @@ static bool list_types(struct digest *digest, const struct batches *batches, str
     return digest->types != NULL;
 }
 
+static bool describe_contexts(struct accountant *accountant, struct error *err)
+{
+    struct digest *digest = accountant->digest;
+    struct context_scope scope = {accountant->lane, &digest->steps.list, digest->work,
+                                  accountant->host.long_stretch_ns};
+    struct idle_evidence evidence;
+    if (!contexts_make(&digest->contexts, &evidence, &scope, &digest->arena, err))
+        return false;
+    correct_pace(digest, &evidence);
+    return true;
+}
+
 static bool profile_stretch(struct accountant *accountant, size_t typical, struct error *err)
 {
     struct digest *digest = accountant->digest;
@@ -57,7 +69,7 @@ static bool profile_stretch(struct accountant *accountant, size_t typical, struc
               output.idle && sweep_lane(lane, &accountant->host, &output, err) &&
               batches_profile(&batches, digest->work, &digest->profile, &digest->arena, err) &&
               list_types(digest, &batches, err) && describe_pace(digest, lane, output.idle, err) &&
-              describe_steady_work(digest, lane, err) &&
+              describe_contexts(accountant, err) && describe_steady_work(digest, lane, err) &&
               describe_stalls(digest, lane, output.idle, err) &&
               account_typical_step(
                   digest, lane->run, typical, lane->by_launch + steps->items[typical].first,
@@ -171,7 +183,7 @@ bool account_timeline(struct digest *digest, const struct run_plan *plan, bool w
               describe_step_times(digest, &typical, err) &&
               describe_step_contents(digest, lane, typical, err) &&
               describe_loops(digest, lane, err) && profile_stretch(&accountant, typical, err) &&
-              (!wants_tail || profile_tail(&accountant, err)) &&
+              describe_origins(digest, err) && (!wants_tail || profile_tail(&accountant, err)) &&
               profile_startup(&accountant, has_startup, err);
     if (ok)
         summarise_own_lane(digest, plan);

@@ -3,6 +3,7 @@
 #define ANALYZER_DIGEST_DIGEST_H
 
 #include "analyzer/account/idle.h"
+#include "analyzer/digest/contexts.h"
 #include "analyzer/digest/run_info.h"
 #include "analyzer/digest/typical_step.h"
 #include "analyzer/plan/options.h"
@@ -40,6 +41,7 @@ struct stalls {
     size_t first_step, longest_step; /* counted from 1 */
     double first_at_ns;              /* after the run's first event */
     struct place place;              /* of the launch that ended the longest one's longest gap */
+    enum thread_activity activity;   /* of the host; `place` is then where its readings were */
 };
 
 /* What a step is, by its median. */
@@ -99,6 +101,7 @@ struct digest {
     size_t beyond_count; /* steps after the compared stretch, and their mean */
     double beyond_ns;
     struct typical_step typical;
+    struct contexts contexts;
     struct blamed_places places[RECOVERABLE_COUNT];
     struct copy_tally copies[RECOVERABLE_COUNT];
     double *work_calls, *work_ns; /* a step, for each work */

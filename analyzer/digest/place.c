@@ -16,5 +16,7 @@ bool place_copy_strings(struct place *place, struct arena *arena, struct error *
            arena_copy_string(arena, &place->site.function, err) &&
            arena_copy_string(arena, &place->since.file, err) &&
            arena_copy_string(arena, &place->since.function, err) &&
+           arena_copy_string(arena, &place->library.file, err) &&
+           arena_copy_string(arena, &place->library.function, err) &&
            arena_copy_string(arena, &place->range, err);
 }

@@ -17,6 +17,7 @@ struct place {
     struct call_site site;
     struct call_site since; /* for host time: the call before it, where `site` is the call after */
     const char *range;      /* the enclosing operator or NVTX range; or NULL */
+    struct call_site library; /* the frame below `site` that explains the cost, if there is one */
 };
 
 enum { MOST_PLACES = 3 };

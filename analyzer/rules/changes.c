@@ -126,6 +126,17 @@ static void sort_changes(struct change *changes, size_t count)
     }
 }
 
+static bool break_down(struct diff_findings *findings, const struct comparison *comparison,
+                       struct error *err)
+{
+    struct arena *arena = &findings->arena;
+    return breakdown_of_diff(&findings->functions, comparison, LEVEL_FUNCTION, arena, err) &&
+           breakdown_of_diff(&findings->packages, comparison, LEVEL_PACKAGE, arena, err) &&
+           breakdown_that_explains(&findings->leading, comparison, arena, err) &&
+           find_more_calls(&findings->more_waits, comparison, CONTEXT_WAIT, err) &&
+           find_more_calls(&findings->more_copies, comparison, CONTEXT_WORK, err);
+}
+
 bool diff_findings_of(struct diff_findings *findings, const struct comparison *comparison,
                       struct error *err)
 {
@@ -148,7 +159,8 @@ bool diff_findings_of(struct diff_findings *findings, const struct comparison *c
     }
     free(is_claimed);
     sort_changes(findings->changes.items, findings->changes.count);
-    return context.ok && list_differences(findings, comparison, err);
+    return context.ok && break_down(findings, comparison, err) &&
+           list_differences(findings, comparison, err);
 }
 
 void diff_findings_free(struct diff_findings *findings)
@@ -157,4 +169,5 @@ void diff_findings_free(struct diff_findings *findings)
         findings_free(&findings->of_side[side]);
     ARRAY_FREE(&findings->changes);
     ARRAY_FREE(&findings->differences);
+    arena_free(&findings->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef ANALYZER_RULES_CHANGES_H
 #define ANALYZER_RULES_CHANGES_H
 
+#include "analyzer/breakdown/breakdown.h"
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/rules/rules.h"
 
@@ -23,6 +24,10 @@ struct diff_findings {
     struct findings of_side[SIDE_COUNT];  /* of each side's first run */
     ARRAY(struct change) changes;         /* steady ones first, then by size */
     ARRAY(struct difference) differences; /* of the environment, suspects first */
+    struct breakdown leading;             /* no rows where the kernels explain the change as well */
+    struct breakdown functions, packages;
+    struct more_calls more_waits, more_copies;
+    struct arena arena;
 };
 
 /* Free the findings even after a failure. */

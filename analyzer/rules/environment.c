@@ -77,6 +77,11 @@ static const struct {
     {FACT_PREFIX_VARIABLE "OMP", HOST_CODE},
     {FACT_PREFIX_VARIABLE "MKL", HOST_CODE},
     {FACT_PREFIX_VARIABLE "OPENBLAS", HOST_CODE},
+    {FACT_PREFIX_SETTING "torch.matmul.allow_tf32", PRECISION | OTHER_MATRIX_KERNELS},
+    {FACT_PREFIX_SETTING "torch.cudnn.allow_tf32", PRECISION | OTHER_MATRIX_KERNELS},
+    {FACT_PREFIX_SETTING "torch.cudnn.benchmark", OTHER_MATRIX_KERNELS | STARTUP | HOST},
+    {FACT_PREFIX_SETTING "torch.cudnn", OTHER_KERNELS | HOST_CODE},
+    {FACT_PREFIX_SETTING, OTHER_KERNELS},
     {FACT_PREFIX_OPTION, LAYERS | HARDWARE},
 };
 
@@ -135,9 +140,58 @@ static double ratio_of(const struct difference *difference)
                : NAN;
 }
 
+/* Whether that package's code is on a stack that has some of the time, on either side. */
+static bool package_ran(const struct comparison *comparison, const char *package)
+{
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct contexts *contexts = &comparison->sides[side].typical->contexts;
+        for (size_t i = 0; i < contexts->count; i++)
+            if (text_equals(contexts->items[i].package, package))
+                return true;
+    }
+    return false;
+}
+
+static bool package_holds_change(const struct diff_findings *findings,
+                                 const struct comparison *comparison, const char *package)
+{
+    for (size_t i = 0; i < findings->packages.count; i++) {
+        const struct breakdown_row *row = &findings->packages.rows[i];
+        if (row->changed && row->subject && text_equals(row->subject->package, package) &&
+            row_delta_ns(row) / comparison_delta_ns(comparison) >= 0.25)
+            return true;
+    }
+    return false;
+}
+
+/* NULL for any other key, and where the runs have no stacks that could show the package. */
+static const char *visible_package(const struct comparison *comparison, const char *key)
+{
+    /* These bring kernels, and none of their Python runs when those are launched. */
+    static const char *const unseen[] = {"nvidia-", "triton", "jaxlib"};
+    if (!text_starts_with(key, FACT_PREFIX_PACKAGE) ||
+        !comparison->sides[SIDE_A].typical->contexts.has_frames ||
+        !comparison->sides[SIDE_B].typical->contexts.has_frames)
+        return NULL;
+    const char *name = key + strlen(FACT_PREFIX_PACKAGE);
+    for (size_t i = 0; i < COUNT_OF(unseen); i++)
+        if (text_starts_with(name, unseen[i]))
+            return NULL;
+    return name;
+}
+
 static bool fits_symptoms(const struct diff_findings *findings, const struct comparison *comparison,
                           const struct difference *difference, unsigned symptoms)
 {
+    const char *package = visible_package(comparison, difference->key);
+    bool has_verdict =
+        comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
+    if (package && has_verdict && package_holds_change(findings, comparison, package))
+        return true;
+    bool has_versions = difference->values[SIDE_A] && difference->values[SIDE_B];
+    if (text_starts_with(difference->key, FACT_PREFIX_PACKAGE) &&
+        (!has_versions || (package && !package_ran(comparison, package))))
+        return false;
     size_t row = 0;
     while (row < COUNT_OF(suspects) && !text_starts_with(difference->key, suspects[row].prefix))
         row++;
@@ -152,6 +206,10 @@ static bool fits_symptoms(const struct diff_findings *findings, const struct com
 /* Only cudelta lists these in full, so only between its traces does a missing one mean anything. */
 static bool absence_counts(const struct comparison *comparison, const char *key)
 {
+    /* Of the dozens of packages that an upgrade imports or drops, few ever run in a step. */
+    const char *package = visible_package(comparison, key);
+    if (package && !package_ran(comparison, package))
+        return false;
     bool is_listed =
         text_starts_with(key, FACT_PREFIX_VARIABLE) || text_starts_with(key, FACT_PREFIX_PACKAGE) ||
         (text_starts_with(key, FACT_PREFIX_LIBRARY) && !text_ends_with(key, ".build_id"));

@@ -11,13 +11,14 @@
 #include "common/text.h"
 
 static const char help[] =
-    "Usage: cudelta export RUN --to sqlite|perfetto|csv -o FILE [OPTIONS]\n"
+    "Usage: cudelta export RUN --to sqlite|perfetto|csv|folded -o FILE [OPTIONS]\n"
     "\n"
     "Writes a run for other tools. RUN is anything that 'cudelta report' reads.\n"
     "\n"
     "  --to sqlite        every table, in one database\n"
     "  --to perfetto      a timeline for Perfetto or chrome://tracing\n"
     "  --to csv           one flat table, for pandas, DuckDB, Spark or a spreadsheet\n"
+    "  --to folded        stacks, for speedscope, flamegraph.pl and their like\n"
     "  -o, --output FILE  where to write; - is standard output, except for sqlite\n"
     "  --force            replace FILE if it exists\n"
     "  --table NAME       for csv: events, totals, queries, phases, samples,\n"
@@ -33,7 +34,7 @@ static const char help[] =
     "  cudelta export run.cudelta --to perfetto --from 2s --to 2.5s -o run.json\n"
     "  cudelta export nvprof.log --to csv --table totals -o kernels.csv\n";
 
-enum format { FORMAT_NONE, FORMAT_SQLITE, FORMAT_PERFETTO, FORMAT_CSV };
+enum format { FORMAT_NONE, FORMAT_SQLITE, FORMAT_PERFETTO, FORMAT_CSV, FORMAT_FOLDED };
 
 struct request {
     const char *input, *output;
@@ -52,9 +53,11 @@ static int bad_value(const char *option, const char *wanted)
 /* --to takes the format, and also the end of the time window. */
 static int take_to(struct request *request)
 {
-    static const char *const names[] = {
-        [FORMAT_SQLITE] = "sqlite", [FORMAT_PERFETTO] = "perfetto", [FORMAT_CSV] = "csv"};
-    for (enum format format = FORMAT_SQLITE; format <= FORMAT_CSV; format++) {
+    static const char *const names[] = {[FORMAT_SQLITE] = "sqlite",
+                                        [FORMAT_PERFETTO] = "perfetto",
+                                        [FORMAT_CSV] = "csv",
+                                        [FORMAT_FOLDED] = "folded"};
+    for (enum format format = FORMAT_SQLITE; format <= FORMAT_FOLDED; format++) {
         if (!text_equals(optarg, names[format]))
             continue;
         if (request->format && request->format != format)
@@ -63,7 +66,7 @@ static int take_to(struct request *request)
         return EXIT_DONE;
     }
     if (!quantity_parse_duration(optarg, &request->selection.to))
-        return bad_value("--to", "sqlite, perfetto, csv or a time");
+        return bad_value("--to", "sqlite, perfetto, csv, folded or a time");
     return EXIT_DONE;
 }
 
@@ -104,7 +107,7 @@ static const char *fault_of(const struct request *request)
 {
     const struct selection_options *window = &request->selection;
     if (!request->format)
-        return "give a format: --to sqlite, --to perfetto or --to csv";
+        return "give a format: --to sqlite, --to perfetto, --to csv or --to folded";
     if (request->table && request->format != FORMAT_CSV)
         return "--table is only for --to csv";
     if (request->format == FORMAT_SQLITE && text_equals(request->output, "-"))
@@ -150,7 +153,8 @@ static bool write_export(const struct request *request, const struct export *exp
     if (!(run->holds & HOLDS_TIMELINE))
         return FAIL(err, "%s: this %s has no timeline to show; use --to csv or --to sqlite",
                     run->name, run->format);
-    return export_perfetto(export, out, err);
+    return request->format == FORMAT_FOLDED ? export_folded(export, out, err)
+                                            : export_perfetto(export, out, err);
 }
 
 static bool load_and_write(const struct request *request, const struct output_file *file,

@@ -34,6 +34,7 @@ void export_progress(size_t row, size_t row_count);
 MUST_CHECK bool export_csv(const struct export *export, const struct table *table, FILE *out,
                            struct error *err);
 MUST_CHECK bool export_perfetto(const struct export *export, FILE *out, struct error *err);
+MUST_CHECK bool export_folded(const struct export *export, FILE *out, struct error *err);
 /* `path` is an empty file. */
 MUST_CHECK bool export_sqlite(const struct export *export, const char *path, struct error *err);
 

@@ -63,6 +63,18 @@ void note_equal_work(struct view *view); /* a part of that */
 void write_advice(struct view *view);
 void add_causes(struct view *view);
 
+/* breakdown.c. The second folds the contexts first, and notes it where they cannot tell. */
+void word_breakdown(struct view *view, const struct breakdown *breakdown);
+void word_asked_breakdown(struct view *view, enum level level);
+void add_breakdown(struct view *view);
+void note_more_calls(struct view *view);
+
+/* Whether --by has replaced the table of kernels. */
+static inline bool shows_only_breakdown(const struct view *view)
+{
+    return view->options.by && view->breakdown.count > 0 && !is_for_page(view);
+}
+
 /* threads.c */
 void add_threads(struct view *view);
 
@@ -72,6 +84,7 @@ void add_diff_kernels(struct view *view);
 
 /* What only a page shows, in charts/. make_charts calls the others. */
 void make_charts(struct view *view);
+void make_flame_chart(struct view *view);
 void make_step_chart(struct view *view, int side);
 void make_gauge_charts(struct view *view, int side);
 void make_timeline_chart(struct view *view, int side);

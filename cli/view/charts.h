@@ -56,6 +56,13 @@ struct timeline_chart {
     size_t label_count;
 };
 
+struct flame_bar {
+    uint32_t parent; /* an earlier bar, or NO_ID */
+    const char *label;
+    const struct context *node; /* one of those that it stands for; NULL for a root */
+    double ns[SIDE_COUNT];      /* a step, with all below it */
+};
+
 struct side_charts {
     struct step_chart steps;
     struct gauge_chart gauges[MOST_GAUGE_CHARTS];

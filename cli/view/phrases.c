@@ -232,6 +232,9 @@ const char *phrase_place(struct prose *prose, const struct place *place)
     if (place->site.file && place->since.file && !call_sites_equal(&place->since, &place->site))
         text = say(prose, "between %s and %s", site_text(prose, &place->since),
                    site_text(prose, &place->site));
+    else if (place->site.file && place->library.file)
+        text = say(prose, "at %s, from %s", site_text(prose, &place->library),
+                   site_text(prose, &place->site));
     else if (place->site.file)
         text = say(prose, "at %s", site_text(prose, &place->site));
     else if (place->since.file)

@@ -70,6 +70,7 @@ struct table {
 enum topic {
     TOPIC_TABLE,
     TOPIC_HEAD,
+    TOPIC_BREAKDOWN,
     TOPIC_CAUSES,
     TOPIC_SHARES,
     TOPIC_FINDINGS,

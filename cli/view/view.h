@@ -31,6 +31,12 @@ struct pair_view {
     const char *detail;     /* what differs in how they run; or "" */
 };
 
+struct breakdown_view {
+    const char *label;
+    struct place place;
+    const char *doing, *versions; /* or "" */
+};
+
 struct view {
     struct view_options options;
     const struct comparison *comparison;       /* NULL in a report */
@@ -46,8 +52,10 @@ struct view {
     const char *runs[SIDE_COUNT];
     ARRAY(struct finding_view) findings;
     sentences notes, advice;
-    struct pair_view *pairs;   /* one for each of the comparison's */
-    const char **cause_labels; /* likewise */
+    struct pair_view *pairs;    /* one for each of the comparison's */
+    const char **cause_labels;  /* likewise */
+    struct breakdown breakdown; /* the one that leads, if any; the JSON always has one */
+    struct breakdown_view *breakdown_rows;
 
     /* All that shows, the above included, in reading order. The JSON needs none. */
     ARRAY(struct section) sections;
@@ -56,6 +64,8 @@ struct view {
     struct kernel_row *kernel_rows;
     size_t kernel_row_count;
     struct side_charts charts[SIDE_COUNT];
+    struct flame_bar *flame;
+    size_t flame_count;
 
     struct prose prose;
     struct arena arena;

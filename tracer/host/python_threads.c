@@ -9,7 +9,7 @@
 enum {
     MAX_STATE_WORDS = 4096, /* what is searched of the interpreter's private structures */
     MAX_PTHREAD_BYTES = 1024,
-    TRIES = 4,
+    TRIES = 8,
 };
 
 static const struct memory own_memory;

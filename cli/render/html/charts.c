@@ -1,8 +1,9 @@
 /* One side's charts: its step times, its gauges and its typical step. */
 #include "cli/render/html/parts.h"
 #include "cli/view/phrases.h"
+#include "common/text.h"
 
-enum { CALLS_ROOM = 30000, WORKS_ROOM = 100000 };
+enum { CALLS_ROOM = 30000, WORKS_ROOM = 100000, FLAME_ROOM = 150000 };
 
 static void write_steps(struct json *json, const struct digest *digest,
                         const struct step_chart *chart)
@@ -127,4 +128,23 @@ void write_charts(struct page_data *data, const struct view *view, int side)
     json_array_end(&data->json);
     if (charts->timeline.is_shown)
         write_timeline(data, view->digests[side], &charts->timeline);
+}
+
+void write_flame(struct page_data *data, const struct view *view)
+{
+    struct json *json = &data->json;
+    for (struct data_list list = list_open(data, "flame", view->flame_count, FLAME_ROOM);
+         list_next(&list);) {
+        const struct flame_bar *bar = &view->flame[list.index];
+        json_array(json, NULL);
+        json_integer(json, NULL, bar->parent == NO_ID ? UNKNOWN : bar->parent);
+        data_text(data, NULL, bar->label, LABEL_ROOM);
+        data_text(data, NULL,
+                  bar->node && bar->node->kind == CONTEXT_FRAME ? text_base_name(bar->node->file)
+                                                                : "",
+                  LABEL_ROOM);
+        for (int side = 0; side < SIDE_COUNT; side++)
+            json_rounded(json, NULL, bar->ns[side]);
+        json_array_end(json);
+    }
 }

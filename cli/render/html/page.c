@@ -53,6 +53,7 @@ static void write_data(struct page_data *data, const struct view *view)
     for (int side = 0; side < view->side_count; side++)
         write_side(data, view, side);
     json_array_end(json);
+    write_flame(data, view);
     write_kernel_rows(data, view);
     write_kernel_details(data, view);
     json_object_end(json);

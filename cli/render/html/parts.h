@@ -12,6 +12,7 @@ void write_kernel_rows(struct page_data *data, const struct view *view);
 /* Takes all the room that is left, so it comes last. */
 void write_kernel_details(struct page_data *data, const struct view *view);
 
+void write_flame(struct page_data *data, const struct view *view);
 void write_charts(struct page_data *data, const struct view *view, int side);
 
 #endif

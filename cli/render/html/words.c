@@ -180,6 +180,11 @@ void write_words(struct page_data *data, const struct view *view)
     } else {
         write_shares(data, view, section_on(view, TOPIC_SHARES));
     }
+    const struct section *breakdown = section_on(view, TOPIC_BREAKDOWN);
+    json_object(json, "breakdown");
+    json_string(json, "title", breakdown->full_title);
+    write_plain_table(data, &breakdown->table);
+    json_object_end(json);
     write_findings(data, view);
     write_further_tables(data, view);
 }

@@ -143,6 +143,7 @@ void json_diff(struct json *json, const struct view *view)
     write_runs(json, "a_runs", &comparison->sides[SIDE_A]);
     write_runs(json, "b_runs", &comparison->sides[SIDE_B]);
     write_causes(json, view);
+    json_breakdown(json, view);
     json_findings(json, view);
     write_differences(json, view->diff_findings);
     json_notes(json, view);

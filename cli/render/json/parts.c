@@ -81,6 +81,7 @@ static void write_places(struct json *json, const struct blamed_places *places)
         json_object(json, NULL);
         write_site_fields(json, &place->site);
         json_site(json, "since", &place->since);
+        json_site(json, "library", &place->library);
         json_string(json, "range", place->range);
         json_number(json, "share", places->items[i].share);
         json_object_end(json);
@@ -182,4 +183,42 @@ void json_print(FILE *out, const struct view *view)
         json_diff(&json, view);
     else
         json_report(&json, view);
+}
+
+static void write_breakdown_row(struct json *json, const struct view *view, size_t index)
+{
+    const struct breakdown_row *row = &view->breakdown.rows[index];
+    const struct breakdown_view *words = &view->breakdown_rows[index];
+    json_object(json, NULL);
+    json_string(json, "label", words->label);
+    if (view->comparison) {
+        json_rounded(json, "delta_ns", row_delta_ns(row));
+        json_rounded(json, "a_ns", row->ns[SIDE_A]);
+        json_rounded(json, "b_ns", row->ns[SIDE_B]);
+        json_bool(json, "changed", row->changed);
+    } else {
+        json_rounded(json, "ns", row->ns[SIDE_A]);
+    }
+    json_rounded(json, "error_ns", row->error_ns);
+    json_string(json, "package",
+                row->subject && *row->subject->package ? row->subject->package : NULL);
+    json_site(json, "site", &words->place.site);
+    json_site(json, "library", &words->place.library);
+    json_string(json, "detail", *words->doing ? words->doing : NULL);
+    json_object_end(json);
+}
+
+void json_breakdown(struct json *json, const struct view *view)
+{
+    if (view->breakdown.count == 0) {
+        json_null(json, "breakdown");
+        return;
+    }
+    json_object(json, "breakdown");
+    json_string(json, "by", level_name(view->breakdown.level));
+    json_array(json, "rows");
+    for (size_t i = 0; i < view->breakdown.count; i++)
+        write_breakdown_row(json, view, i);
+    json_array_end(json);
+    json_object_end(json);
 }

@@ -12,6 +12,7 @@ void json_diff(struct json *json, const struct view *view);
 
 void json_steps(struct json *json, const char *key, const struct digest *digest);
 void json_site(struct json *json, const char *key, const struct call_site *site);
+void json_breakdown(struct json *json, const struct view *view);
 void json_findings(struct json *json, const struct view *view);
 /* The warning comes first. */
 void json_notes(struct json *json, const struct view *view);

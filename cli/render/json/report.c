@@ -168,6 +168,7 @@ void json_report(struct json *json, const struct view *view)
     json_rounded(json, "startup_ns", digest->startup.ns);
     json_rounded(json, "before_cuda_ns", digest->startup.before_cuda_ns);
     write_accounting(json, digest);
+    json_breakdown(json, view);
     json_findings(json, view);
     json_notes(json, view);
     write_devices(json, digest);

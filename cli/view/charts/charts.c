@@ -38,6 +38,7 @@ static void list_kernel_rows(struct view *view)
 void make_charts(struct view *view)
 {
     list_kernel_rows(view);
+    make_flame_chart(view);
     for (int side = 0; side < view->side_count; side++) {
         make_step_chart(view, side);
         make_gauge_charts(view, side);

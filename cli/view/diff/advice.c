@@ -1,6 +1,7 @@
 /* The one or two things to try next. What the user has plainly tried already is left out. */
 #include <math.h>
 
+#include "cli/view/contexts.h"
 #include "cli/view/findings/wording.h"
 #include "common/facts.h"
 #include "common/text.h"
@@ -191,11 +192,43 @@ static void advise_on_lower_clock(struct view *view)
     }
 }
 
+/* Where one function holds much of the change: what the host did there, and whose code it is. */
+static void advise_on_function(struct view *view)
+{
+    const struct comparison *comparison = view->comparison;
+    const struct breakdown *functions = &view->diff_findings->functions;
+    const struct breakdown_row *top = functions->rows;
+    if (functions->count == 0 || !top->changed || !top->subject ||
+        !(comparison_delta_ns(comparison) > 0) ||
+        row_delta_ns(top) < comparison_delta_ns(comparison) / 3)
+        return;
+    bool is_on_host = top->leaf->kind == CONTEXT_IDLE && top->like_leaf_share >= 0.5;
+    const char *key = say(&view->prose, FACT_PREFIX_PACKAGE "%s", top->subject->package);
+    if (fact_differs(comparison, key) && (is_on_host || view->diff_findings->leading.count > 0))
+        advise(view, say(&view->prose,
+                         "%s is in %s, which went from %s to %s: try A's version, or a later one.",
+                         phrase_context(&view->prose, top->subject), top->subject->package,
+                         comparison_fact(comparison, SIDE_A, key),
+                         comparison_fact(comparison, SIDE_B, key)));
+    const char *advice = is_on_host ? advice_for_host(&view->prose, top->leaf) : NULL;
+    struct place place = context_place(top->subject);
+    if (advice)
+        advise(view, advice);
+    else if (view->diff_findings->leading.level == LEVEL_FUNCTION &&
+             top->leaf->kind == CONTEXT_WORK)
+        advise(view, say(&view->prose,
+                         "The GPU work that grew is launched %s: compare that code, and the sizes "
+                         "of its tensors, with A's.",
+                         phrase_place(&view->prose, &place)));
+}
+
 static void advise_on_slowdown(struct view *view)
 {
     const struct comparison *comparison = view->comparison;
     if (view->advice.count == 0 && change_of(view->diff_findings, &rule_uniform_slowdown, NULL))
         advise_on_lower_clock(view);
+    if (view->advice.count == 0)
+        advise_on_function(view);
     for (size_t i = 0; view->advice.count == 0 && i < view->findings.count; i++) {
         const struct change *change = view->findings.items[i].change;
         double growth = change->cost_ns[SIDE_B] - change->cost_ns[SIDE_A];
@@ -244,6 +277,8 @@ void write_advice(struct view *view)
         advise(view, advice_for_doubt(comparison));
     else if (comparison->verdict == VERDICT_SLOWER)
         advise_on_slowdown(view);
+    if (comparison->doubt == DOUBT_ONE_RUN)
+        advise_on_function(view);
     const struct difference *gpu = difference_starting(view, FACT_GPU);
     if (comparison->verdict == VERDICT_SLOWER && gpu && gpu->suspect &&
         text_equals(gpu->key, FACT_GPU))

@@ -100,7 +100,9 @@ static void add_unsteady_pairs(struct view *view)
 
 static void add_body(struct view *view)
 {
-    add_causes(view);
+    add_breakdown(view);
+    if (!shows_only_breakdown(view))
+        add_causes(view);
     if (view->options.all)
         add_unsteady_pairs(view);
     add_percentiles(view);
@@ -153,6 +155,13 @@ struct view *view_of_diff(const struct comparison *comparison, const struct diff
     word_pairs(view);
     word_causes(view);
     word_changes(view);
+    if (options->by)
+        word_asked_breakdown(view, options->by);
+    else if (findings->leading.count > 0 || options->format != OUTPUT_JSON)
+        word_breakdown(view, &findings->leading);
+    else
+        word_breakdown(view, &findings->functions);
+    note_more_calls(view);
     write_diff_notes(view);
     write_advice(view);
     choose_changes(view);

@@ -1,3 +1,4 @@
+#include "cli/view/contexts.h"
 #include "cli/view/findings/wording.h"
 
 struct finding_words word_stall(const struct wording *wording)
@@ -18,6 +19,9 @@ struct finding_words word_stall(const struct wording *wording)
                   "is %s.",
                   figure_count(count).text, figure_count(finding_number(finding, "steps")).text,
                   longest, usual, figure_time(finding_number(finding, "total_ns")).text, when);
+    const char *advice = advice_for_activity(wording->digest->stalls.activity);
+    if (advice)
+        return (struct finding_words){evidence, advice};
     return (struct finding_words){
         evidence,
         finding_is(finding, "host")

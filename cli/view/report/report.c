@@ -60,9 +60,18 @@ static void add_lanes(struct view *view)
     add_table(view, (struct section){.title = "Processes and GPUs", .table = table});
 }
 
+/* Then a table of kernels leaves much of the step unexplained, and one of functions does not. */
+static bool idles_by_stack(const struct digest *digest)
+{
+    return digest->contexts.has_host_samples && digest->contexts.has_frames &&
+           digest->profile.means[MEASURE_IDLE + OWNER_HOST] >= 0.25 * digest_step_ns(digest);
+}
+
 static void add_body(struct view *view)
 {
-    add_shares(view);
+    if (!shows_only_breakdown(view))
+        add_shares(view);
+    add_breakdown(view);
     add_lanes(view);
     add_threads(view);
     add_findings(view, "Findings");
@@ -86,6 +95,8 @@ struct view *view_of_report(const struct digest *digest, const struct findings *
     view->headline_style = STYLE_STRONG;
     view->runs[SIDE_A] = phrase_run(&view->prose, digest);
     word_run_findings(view, findings);
+    if (options->by || options->format == OUTPUT_JSON || idles_by_stack(digest))
+        word_asked_breakdown(view, options->by ? options->by : LEVEL_FUNCTION);
     write_run_notes(&view->prose, digest, &view->notes);
     if (options->format == OUTPUT_JSON)
         return view_finish(view);

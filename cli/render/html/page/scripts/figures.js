@@ -42,6 +42,7 @@ export function withArrows(text) {
 // For cudelta's own sentences and figures.
 export function typeset(text) {
   return withArrows(text || "")
+    .replace(/^\+-/, "±")
     .replace(/(\d) us\b/g, "$1 µs")
     .replace(/(^|[ (])-(?=[\d.]+(%| [nµm]?s\b))/g, "$1−")
     .replace(/(\d) ([nµm]?s|MHz)\b/g, "$1\u00a0$2")

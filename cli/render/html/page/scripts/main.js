@@ -1,9 +1,10 @@
 // Puts the page together. A section whose data the source lacks is null, and is left out.
 import { el } from "./dom.js";
+import { flameSection } from "./flame.js";
 import { kernelRows } from "./kernel_rows.js";
 import { KernelTable } from "./kernel_table.js";
 import { seriesSection } from "./series.js";
-import { differencesSection, furtherSection } from "./tables.js";
+import { breakdownSection, differencesSection, furtherSection } from "./tables.js";
 import { timelineSection } from "./timeline/section.js";
 import { causesSection, sharesSection } from "./waterfall.js";
 import { adviceSection, findingsSection, notesSection, verdictHeader } from "./words.js";
@@ -14,8 +15,11 @@ function showPage(data) {
   const showKernel = (index) => kernels.show(index);
   const main = el(
     "main",
+    data.command === "diff" && breakdownSection(data),
     causesSection(data, showKernel),
     sharesSection(data, showKernel),
+    data.command === "report" && breakdownSection(data),
+    flameSection(data),
     timelineSection(data, rows, showKernel),
     findingsSection(data),
     adviceSection(data),

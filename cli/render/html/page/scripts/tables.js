@@ -20,9 +20,10 @@ export function headerCell(spec, ...children) {
 export function plainTable(columns, rows) {
   const used = [...columns.keys()].filter((at) => rows.some((row) => row.cells[at]));
   const kindOf = (at) => (columns[at].is_text ? "text" : "number");
+  const noted = Math.max(0, columns.findIndex((column) => column.is_text));
   const cellOf = (row, at) => {
     const text = columns[at].is_text ? row.cells[at] : typeset(row.cells[at]);
-    const notes = at === 0 && row.notes && row.notes.map((note) => el("div.note", typeset(note)));
+    const notes = at === noted && row.notes && row.notes.map((note) => el("div.note", typeset(note)));
     return el(`td.${kindOf(at)}`, text, notes);
   };
   const head = el("tr", used.map((at) => headerCell(kindOf(at), columns[at].title)));
@@ -30,6 +31,12 @@ export function plainTable(columns, rows) {
     return el(row.is_marked ? "tr.marked" : "tr", used.map((at) => cellOf(row, at)));
   });
   return scrolling(el("table.plain", el("thead", head), el("tbody", body)));
+}
+
+export function breakdownSection({ breakdown }) {
+  if (!breakdown.rows.items.length) return null;
+  const table = plainTable(breakdown.columns, breakdown.rows.items);
+  return section("breakdown", breakdown.title, null, table, leftOut(breakdown.rows));
 }
 
 export function differencesSection({ differences }) {
