@@ -36,9 +36,11 @@ bool parse_percentage(const char *text, double *share)
     return is_plain || (rest && text_equals(rest, "%"));
 }
 
-bool load_argument(const char *path, unsigned run_number, struct run_set *runs, struct error *err)
+bool load_argument(const char *path, struct input *input, unsigned run_number, struct run_set *runs,
+                   struct error *err)
 {
-    struct load_options options = {.run_number = run_number, .progress = notice_progress};
+    struct load_options options = {
+        .run_number = run_number, .input = input, .progress = notice_progress};
     size_t first = runs->count;
     bool ok = output_file_protect(path, err) && load_runs(path, &options, runs, err);
     notice_progress_end();

@@ -9,8 +9,9 @@ bool parse_positive(const char *text, unsigned *number);
 /* "5%" or "5", as 0.05. Below 1 it needs its sign. */
 bool parse_percentage(const char *text, double *share);
 
-/* Loads a RUN with progress on a terminal, and puts its warnings on stderr. */
-MUST_CHECK bool load_argument(const char *path, unsigned run_number, struct run_set *runs,
-                              struct error *err);
+/* Loads a RUN with progress on a terminal, and puts its warnings on stderr. `input` is the path,
+ * where it is open already; else NULL. */
+MUST_CHECK bool load_argument(const char *path, struct input *input, unsigned run_number,
+                              struct run_set *runs, struct error *err);
 
 #endif

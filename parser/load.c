@@ -16,8 +16,9 @@ bool load_runs(const char *path, const struct load_options *options, struct run_
                struct error *err)
 {
     struct run_set loaded = {0};
-    bool ok = is_folder(path) ? folder_load(path, options, &loaded, err)
-                              : load_file(path, options, &loaded, err);
+    bool ok = options->input    ? load_input(options->input, options, &loaded, err)
+              : is_folder(path) ? folder_load(path, options, &loaded, err)
+                                : load_file(path, options, &loaded, err);
     for (size_t i = 0; ok && i < loaded.count; i++)
         ok = run_finish(loaded.items[i], err);
     if (!ok || !ARRAY_RESERVE(runs, loaded.count, err)) {

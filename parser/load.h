@@ -2,6 +2,7 @@
 #ifndef PARSER_LOAD_H
 #define PARSER_LOAD_H
 
+#include "parser/input/input.h"
 #include "parser/model/run.h"
 
 struct load_options {
@@ -11,6 +12,8 @@ struct load_options {
     /* Set by load_runs for the files of a folder, where one with no timings can complete another.
      */
     bool is_part;
+    /* The path, where the caller has opened it already; else NULL. */
+    struct input *input;
     /* Called now and then with the share of a file read so far, from 0 to 1. May be NULL. */
     void (*progress)(const char *name, double share);
 };

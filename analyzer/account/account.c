@@ -25,7 +25,11 @@ static bool tabulate(struct digest *digest, struct selection *selection, const s
     digest->step_time = timing_unknown();
     digest->p99_error_ns = digest->launch_call_ns = NAN;
     digest->startup = (struct startup){.ns = NAN, .before_cuda_ns = NAN};
-    if (!selection_make(selection, run, &options->selection, err) ||
+    digest->selection = options->selection;
+    digest->step_name = options->step_name;
+    if (!arena_copy_string(&digest->arena, &digest->selection.range_name, err) ||
+        !arena_copy_string(&digest->arena, &digest->step_name, err) ||
+        !selection_make(selection, run, &options->selection, err) ||
         !tables_add_items(&digest->tables, selection, &digest->arena, err) ||
         !tables_add_host(&digest->tables, selection, &digest->arena, err))
         return false;

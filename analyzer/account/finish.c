@@ -31,10 +31,11 @@ static bool copy_machine(struct run_info *info, const struct run *run, struct ar
         ok = arena_copy_string(arena, &fact.key, err) &&
              arena_copy_string(arena, &fact.value, err) && ARRAY_PUSH(&info->facts, err, fact);
     }
-    for (size_t i = 0; ok && i < run->processes.count; i++)
-        ok = ARRAY_PUSH(
-            &info->processes, err,
-            (struct process_info){run->processes.items[i].pid, run->processes.items[i].rank});
+    for (size_t i = 0; ok && i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
+        struct process_info copy = {process->pid, process->rank, run_string(run, process->host)};
+        ok = arena_copy_string(arena, &copy.host, err) && ARRAY_PUSH(&info->processes, err, copy);
+    }
     for (size_t i = 0; ok && i < run->devices.count; i++) {
         const struct device *device = &run->devices.items[i];
         struct device_info copy = {run_string(run, device->name),

@@ -64,10 +64,23 @@ struct copy_tally {
     double upload_ns;
 };
 
+/* Why digests that were planned one by one cannot be held against each other. */
+enum mismatch {
+    MISMATCH_NONE,
+    MISMATCH_STEPS,   /* are other work */
+    MISMATCH_STRETCH, /* the part that all runs have would give another answer */
+    MISMATCH_LANE,    /* one that is not described changed most */
+};
+
+/* A field that a file should keep needs a line in analyzer/store/fields.c. */
 struct digest {
     struct run_info info;
     enum source source;
     struct tables tables;
+    struct selection_options selection; /* these two as the user gave them */
+    const char *step_name;
+    bool is_stored;
+    enum mismatch mismatch;
 
     /* Without steps, the whole run is taken as one. Counts are UNKNOWN where a source lacks them.
      */

@@ -22,6 +22,7 @@ struct losses {
 
 struct process_info {
     int64_t pid, rank; /* either can be UNKNOWN */
+    const char *host;  /* "" where unknown */
 };
 
 /* Numbers are 0 where unknown. */

@@ -3,6 +3,8 @@
 
 #include "cli/commands/command.h"
 #include "cli/export/table.h"
+#include "cli/export/tidy.h"
+#include "cli/inputs.h"
 #include "cli/notice.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
@@ -11,7 +13,8 @@
 #include "common/text.h"
 
 static const char help[] =
-    "Usage: cudelta export RUN --to sqlite|perfetto|csv|folded -o FILE [OPTIONS]\n"
+    "Usage: cudelta export RUN --to sqlite|perfetto|csv|folded|digest -o FILE [OPTIONS]\n"
+    "       cudelta export RUN... --to tidy -o FILE [OPTIONS]\n"
     "\n"
     "Writes a run for other tools. RUN is anything that 'cudelta report' reads.\n"
     "\n"
@@ -19,6 +22,9 @@ static const char help[] =
     "  --to perfetto      a timeline for Perfetto or chrome://tracing\n"
     "  --to csv           one flat table, for pandas, DuckDB, Spark or a spreadsheet\n"
     "  --to folded        stacks, for speedscope, flamegraph.pl and their like\n"
+    "  --to digest        a small file that report, diff, compare and history read\n"
+    "                     in place of the trace\n"
+    "  --to tidy          many runs as one CSV table of each kernel's time a step\n"
     "  -o, --output FILE  where to write; - is standard output, except for sqlite\n"
     "  --force            replace FILE if it exists\n"
     "  --table NAME       for csv: events, totals, queries, phases, samples,\n"
@@ -27,17 +33,29 @@ static const char help[] =
     "  --from TIME        only what began this long or more after the first event\n"
     "  --to TIME          only what began before this time, such as 2.5s or 300ms\n"
     "  --range NAME       only what began inside the ranges of that name\n"
+    "  --step NAME        for digest and tidy: each range called NAME is one step\n"
     "  --run N            which run to take from a file that holds several\n"
     "\n"
     "Examples:\n"
     "  cudelta export run.cudelta --to sqlite -o run.db\n"
     "  cudelta export run.cudelta --to perfetto --from 2s --to 2.5s -o run.json\n"
-    "  cudelta export nvprof.log --to csv --table totals -o kernels.csv\n";
+    "  cudelta export nvprof.log --to csv --table totals -o kernels.csv\n"
+    "  cudelta export run.cudelta --to digest -o baseline.digest\n"
+    "  cudelta export fleet/*.digest --to tidy -o runs.csv\n";
 
-enum format { FORMAT_NONE, FORMAT_SQLITE, FORMAT_PERFETTO, FORMAT_CSV, FORMAT_FOLDED };
+enum format {
+    FORMAT_NONE,
+    FORMAT_SQLITE,
+    FORMAT_PERFETTO,
+    FORMAT_CSV,
+    FORMAT_FOLDED,
+    FORMAT_DIGEST,
+    FORMAT_TIDY
+};
 
 struct request {
-    const char *input, *output;
+    char **inputs; /* up to a NULL */
+    const char *output, *step_name;
     enum format format;
     const struct table *table;
     struct selection_options selection;
@@ -53,11 +71,10 @@ static int bad_value(const char *option, const char *wanted)
 /* --to takes the format, and also the end of the time window. */
 static int take_to(struct request *request)
 {
-    static const char *const names[] = {[FORMAT_SQLITE] = "sqlite",
-                                        [FORMAT_PERFETTO] = "perfetto",
-                                        [FORMAT_CSV] = "csv",
-                                        [FORMAT_FOLDED] = "folded"};
-    for (enum format format = FORMAT_SQLITE; format <= FORMAT_FOLDED; format++) {
+    static const char *const names[] = {
+        [FORMAT_SQLITE] = "sqlite", [FORMAT_PERFETTO] = "perfetto", [FORMAT_CSV] = "csv",
+        [FORMAT_FOLDED] = "folded", [FORMAT_DIGEST] = "digest",     [FORMAT_TIDY] = "tidy"};
+    for (enum format format = FORMAT_SQLITE; format <= FORMAT_TIDY; format++) {
         if (!text_equals(optarg, names[format]))
             continue;
         if (request->format && request->format != format)
@@ -66,7 +83,7 @@ static int take_to(struct request *request)
         return EXIT_DONE;
     }
     if (!quantity_parse_duration(optarg, &request->selection.to))
-        return bad_value("--to", "sqlite, perfetto, csv, folded or a time");
+        return bad_value("--to", "sqlite, perfetto, csv, folded, digest, tidy or a time");
     return EXIT_DONE;
 }
 
@@ -88,6 +105,9 @@ static int take_option(struct request *request, int option, char **argv)
     case 'r':
         request->selection.range_name = optarg;
         return EXIT_DONE;
+    case 's':
+        request->step_name = optarg;
+        return EXIT_DONE;
     case 'o':
         request->output = optarg;
         return EXIT_DONE;
@@ -107,7 +127,12 @@ static const char *fault_of(const struct request *request)
 {
     const struct selection_options *window = &request->selection;
     if (!request->format)
-        return "give a format: --to sqlite, --to perfetto, --to csv or --to folded";
+        return "give a format: --to sqlite, perfetto, csv, folded, digest or tidy";
+    if (request->step_name && request->format < FORMAT_DIGEST)
+        return "--step is only for --to digest and --to tidy";
+    if (request->format == FORMAT_DIGEST && text_equals(request->output, "-") &&
+        isatty(STDOUT_FILENO))
+        return "a digest is not text: give a file, or a pipe";
     if (request->table && request->format != FORMAT_CSV)
         return "--table is only for --to csv";
     if (request->format == FORMAT_SQLITE && text_equals(request->output, "-"))
@@ -157,14 +182,54 @@ static bool write_export(const struct request *request, const struct export *exp
                                             : export_perfetto(export, out, err);
 }
 
+static struct digest *digest_of(const struct request *request, const char *path, struct error *err)
+{
+    struct plan_options options = {request->selection, request->step_name,
+                                   request->format == FORMAT_DIGEST, &default_parameters};
+    return digest_of_argument(path, request->run_number, &options, DIGEST_WHOLE, err);
+}
+
+static bool write_digest(const struct request *request, FILE *out, struct error *err)
+{
+    struct digest *digest = digest_of(request, request->inputs[0], err);
+    byte_list bytes = {0};
+    bool ok = digest && digest_write(&bytes, digest, err);
+    if (ok)
+        fwrite(bytes.items, 1, bytes.count, out);
+    ARRAY_FREE(&bytes);
+    digest_free(digest);
+    return ok;
+}
+
+static bool write_tidy(const struct request *request, FILE *out, struct error *err)
+{
+    struct tidy_table table = {.out = out};
+    tidy_begin(&table);
+    bool ok = true;
+    for (char **path = request->inputs; ok && *path && !ferror(out); path++) {
+        struct digest *digest = digest_of(request, *path, err);
+        if (digest && !(digest_step_ns(digest) > 0)) {
+            notice("%s has no GPU timings, and so no rows", *path);
+            digest_free(digest);
+        } else {
+            ok = digest && tidy_add(&table, digest, err);
+        }
+    }
+    tidy_free(&table);
+    return ok;
+}
+
 static bool load_and_write(const struct request *request, const struct output_file *file,
                            struct error *err)
 {
+    if (request->format >= FORMAT_DIGEST)
+        return (request->format == FORMAT_DIGEST ? write_digest : write_tidy)(
+            request, file->stream ? file->stream : stdout, err);
     struct run_set runs = {0};
     struct export export = {0};
-    bool ok = load_argument(request->input, request->run_number, &runs, err);
+    bool ok = load_argument(request->inputs[0], NULL, request->run_number, &runs, err);
     if (ok && runs.count > 1)
-        notice("%s holds %zu runs; exporting the first (--run N takes another)", request->input,
+        notice("%s holds %zu runs; exporting the first (--run N takes another)", request->inputs[0],
                runs.count);
     ok = ok && export_prepare(&export, runs.items[0], &request->selection, err) &&
          write_export(request, &export, file, err);
@@ -179,8 +244,10 @@ static bool serve(const struct request *request, struct error *err)
     struct output_file file = {0};
     if (text_equals(request->output, "-"))
         return load_and_write(request, &file, err);
-    if (!output_file_protect(request->input, err) ||
-        !output_file_open(&file, request->output, request->replaces, err))
+    for (char **path = request->inputs; *path; path++)
+        if (!output_file_protect(*path, err))
+            return false;
+    if (!output_file_open(&file, request->output, request->replaces, err))
         return false;
     if (load_and_write(request, &file, err))
         return output_file_commit(&file, err);
@@ -191,15 +258,11 @@ static bool serve(const struct request *request, struct error *err)
 static int run_export(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"to", required_argument, NULL, 't'},
-        {"from", required_argument, NULL, 'f'},
-        {"range", required_argument, NULL, 'r'},
-        {"table", required_argument, NULL, 'T'},
-        {"run", required_argument, NULL, 'n'},
-        {"output", required_argument, NULL, 'o'},
-        {"force", no_argument, NULL, 'F'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"to", required_argument, NULL, 't'},     {"from", required_argument, NULL, 'f'},
+        {"range", required_argument, NULL, 'r'},  {"step", required_argument, NULL, 's'},
+        {"table", required_argument, NULL, 'T'},  {"run", required_argument, NULL, 'n'},
+        {"output", required_argument, NULL, 'o'}, {"force", no_argument, NULL, 'F'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     struct request request = {.selection = {.from = UNKNOWN, .to = UNKNOWN}};
     for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;)
@@ -209,11 +272,11 @@ static int run_export(int argc, char **argv)
         fputs(help, stdout);
         return EXIT_DONE;
     }
-    if (optind + 1 != argc)
+    if (optind == argc || (optind + 1 < argc && request.format != FORMAT_TIDY))
         return notice_bad_usage("export", "give one run to export");
     if (!request.output)
         return notice_bad_usage("export", "give the file to write, with -o");
-    request.input = argv[optind];
+    request.inputs = argv + optind;
     const char *fault = fault_of(&request);
     if (fault)
         return notice_bad_usage("export", "%s", fault);
@@ -222,4 +285,4 @@ static int run_export(int argc, char **argv)
 }
 
 const struct command export_command = {
-    "export", "write a run as SQLite, CSV or a Perfetto timeline", run_export};
+    "export", "write a run as SQLite, CSV, a Perfetto timeline or a digest", run_export};

@@ -1,14 +1,13 @@
-#include "analyzer/account/account.h"
 #include "cli/commands/command.h"
+#include "cli/inputs.h"
 #include "cli/notice.h"
-#include "cli/options.h"
 #include "cli/show.h"
 
 static int print_help(void)
 {
     printf("Usage: cudelta report RUN [OPTIONS]\n\n"
-           "Says where a run's time went, and what could be recovered. RUN is a trace, another\n"
-           "tool's output, a folder of such files, or - for standard input.\n\n"
+           "Says where a run's time went, and what could be recovered. RUN is a trace, a\n"
+           "digest, another tool's output, a folder of such files, or - for standard input.\n\n"
            "%s\n"
            "Examples:\n"
            "  cudelta report run.cudelta\n"
@@ -21,13 +20,8 @@ static int print_help(void)
 static int report(const char *path, const struct view_options *options)
 {
     struct error err;
-    struct run_set runs = {0};
-    struct digest *digest = NULL;
-    if (load_argument(path, options->run_number, &runs, &err))
-        digest = digest_new(runs.items[0], &options->digest, &err);
-    if (digest && runs.count > 1)
-        notice("%s holds %zu runs; this is the first (choose with --run N)", path, runs.count);
-    run_set_free(&runs);
+    struct digest *digest =
+        digest_of_argument(path, options->run_number, &options->digest, DIGEST_WHOLE, &err);
     bool ok = digest && show_report(digest, options, &err);
     digest_free(digest);
     return ok ? EXIT_DONE : notice_failure(&err);

@@ -9,7 +9,7 @@
  * ends a row at any newline. So a field holds nothing that needs it. Text is always quoted, since
  * DuckDB decides from the first rows whether a file has quotes.
  */
-static size_t quote(const char *text, char *field)
+size_t csv_quote(const char *text, char *field)
 {
     char *out = field;
     *out++ = '"';
@@ -67,7 +67,7 @@ bool export_csv(const struct export *export, const struct table *table, FILE *ou
 {
     for (size_t i = 0; i < table->column_count; i++)
         fprintf(out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
-    struct texts texts = {.convert = quote};
+    struct texts texts = {.convert = csv_quote};
     size_t count = table->row_count(export);
     bool ok = true;
     for (size_t index = 0; ok && index < count && !ferror_unlocked(out); index++) {

@@ -30,6 +30,10 @@ int64_t export_time(const struct export *export, int64_t time);
 /* Called for each row, to show progress now and then. */
 void export_progress(size_t row, size_t row_count);
 
+/* Makes a text a CSV field, and gives its size. That is at most CSV_QUOTE_ROOM more. */
+enum { CSV_QUOTE_ROOM = 4 };
+size_t csv_quote(const char *text, char *field);
+
 /* A writer stops early when its stream fails, and leaves that for the stream's owner to report. */
 MUST_CHECK bool export_csv(const struct export *export, const struct table *table, FILE *out,
                            struct error *err);

@@ -113,8 +113,22 @@ const char *phrase_diff_headline(struct prose *prose, const struct comparison *c
     return say(prose, "B is %s %s: %s", size, verdict_name(comparison->verdict), times);
 }
 
+static const char *phrase_mismatch(enum mismatch mismatch)
+{
+    static const char *const phrases[] = {
+        [MISMATCH_STEPS] = "Their steps are not the same work, and a digest cannot be cut anew.",
+        [MISMATCH_STRETCH] = "The runs differ in length, or in how they begin or end, by enough to "
+                             "change the answer, and a digest cannot be cut anew.",
+        [MISMATCH_LANE] = "Another GPU or process changed more than the slowest, which is the only "
+                          "one that a digest describes.",
+    };
+    return phrases[mismatch];
+}
+
 const char *phrase_certainty(struct prose *prose, const struct comparison *comparison)
 {
+    if (comparison->doubt == DOUBT_UNLIKE_STEPS && comparison->sides->typical->mismatch)
+        return phrase_mismatch(comparison->sides->typical->mismatch);
     if (comparison->doubt == DOUBT_UNLIKE_STEPS)
         return "It is not clear how much of one run is the same work as the other. Name the step "
                "with --step.";

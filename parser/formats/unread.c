@@ -14,6 +14,8 @@ static const struct {
     const char *marks[2];
     const char *message;
 } formats[] = {
+    {{"cudelta digest", "info"},
+     "a digest, which holds no events; give it by itself to report, diff, compare or history"},
     {{"\"traceEvents\"", "/job:"}, "a TensorFlow timeline, which cudelta does not read" RECORD},
     {{"\"traceEvents\"", "\"DataFlow\""},
      "a TensorFlow timeline, which cudelta does not read" RECORD},

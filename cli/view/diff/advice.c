@@ -35,6 +35,8 @@ static const char *advice_for_doubt(const struct comparison *comparison)
         return "To compare speed, put a trace, a profiler's table or a trtexec log in a folder "
                "with each side's files.";
     case DOUBT_UNLIKE_STEPS:
+        if (comparison->sides->typical->mismatch)
+            return "Compare the traces themselves, or export runs of one length with one --step.";
         return "Give both runs the same input, or mark the step with an NVTX range and name it "
                "with --step.";
     case DOUBT_INPUT:
