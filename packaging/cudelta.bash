@@ -11,9 +11,14 @@ _cudelta_flags() {
     "$@" --help 2>/dev/null | sed '/^Example/,$d' | grep -oE -e '--[a-z][a-z0-9-]*'
 }
 
+# The processes that `cudelta capture` can ask.
+_cudelta_waiting_processes() {
+    find /proc/[0-9]*/fd -lname '/memfd:cudelta-capture*' 2>/dev/null | cut -d / -f 3
+}
+
 # Completes what `cudelta record` is to run, once the cursor has reached it.
 _cudelta_recorded_command() {
-    local at=2 takes_value='^(-o|--(output|repeat|delay|duration|max-size|graphs))$'
+    local at=2 takes_value='^(-o|--(output|repeat|delay|duration|max-size|keep|on-stall|graphs))$'
     while ((at < COMP_CWORD)) && [[ ${COMP_WORDS[at]} == -* ]]; do
         local flag=${COMP_WORDS[at++]}
         [[ $flag == -- ]] && break
@@ -40,13 +45,20 @@ _cudelta() {
     [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}
     case "$command $flag" in
     "record --graphs") _cudelta_offer "nodes whole" "$word" ;;
+    "capture --duration") ;;
     "diff --metric") _cudelta_offer "wall gpu p99 startup" "$word" ;;
     "export --to") _cudelta_offer "sqlite perfetto csv" "$word" ;;
     "export --table")
         _cudelta_offer "events totals queries phases samples environment processes devices run" \
             "$word"
         ;;
-    *) [[ $word != -* ]] || _cudelta_offer "$(_cudelta_flags "$program" "$command")" "$word" ;;
+    *)
+        if [[ $word == -* ]]; then
+            _cudelta_offer "$(_cudelta_flags "$program" "$command")" "$word"
+        elif [[ $command == capture && $flag != -o && $flag != --output ]]; then
+            _cudelta_offer "$(_cudelta_waiting_processes)" "$word"
+        fi
+        ;;
     esac
 }
 

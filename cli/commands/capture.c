@@ -15,14 +15,14 @@
 
 static const char help[] =
     "Usage: cudelta capture [OPTIONS] PID\n\n"
-    "Gets a trace from a program that was started with `cudelta record --on-demand`\n"
-    "or `--keep`, and from its children. The program runs on. Only its own user and\n"
-    "root may ask.\n\n"
+    "Gets a trace from a program that was started by `cudelta record` to wait on\n"
+    "demand or to keep its latest stretch, and from its children. The program runs\n"
+    "on. Only its own user and root may ask.\n\n"
     "  -o, --output FILE   the trace; %p is PID, %h the host name and %t the time\n"
     "                      (default: capture-%t-%p.cudelta)\n"
     "  -f, --force         replace FILE if it exists\n"
-    "      --duration TIME record this long from now (default: 5s on demand; with\n"
-    "                      --keep, the stretch that has just passed)\n\n"
+    "      --duration TIME record this long from now (default: 5s on demand; from a\n"
+    "                      flight recorder, the stretch that has just passed)\n\n"
     "Examples:\n"
     "  cudelta record --on-demand -- python serve.py &\n"
     "  cudelta capture $! --duration 10s -o slow.cudelta\n";

@@ -16,10 +16,12 @@ from typing import Dict, Iterable, Iterator, List, NamedTuple, Tuple
 HERE = Path(__file__).resolve().parent
 NSYS_OPTIONS = ["-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
 PATIENCE_S = 60
+TURNS = 3
 SECONDS_A_TURN = {"tiny": 0.4, "encoder": 0.45, "graph": 0.05}
 
 UNTRACED, EMPTY, CUDELTA, NSYS = "untraced", "empty client", "cudelta", "nsys"
 NO_PYTHON, PROFILER = "cudelta --no-python", "torch.profiler"
+ON_DEMAND, CAPTURED, FLIGHT = "waiting on demand", "after a capture", "flight recorder"
 NO_DRIVER_RECORDS = "no driver records"  # the empty client, less CUPTI's records of driver calls
 
 
@@ -96,6 +98,9 @@ class Worker:
             NO_DRIVER_RECORDS: ["env", empty_client, "NO_DRIVER_RECORDS=1"],
             CUDELTA: [*record, "--"],
             NO_PYTHON: [*record, "--no-python", "--"],
+            ON_DEMAND: [*record[:2], "--on-demand", "--"],
+            CAPTURED: [*record[:2], "--on-demand", "--"],
+            FLIGHT: [*record, "--keep", "30s", "--on-stall", "15s", "--"],
             NSYS: [self.options.nsys, "profile", *NSYS_OPTIONS, "-o", self.trace],
         }
         peer, _, old_cupti = self.peer.partition(", ")
@@ -138,6 +143,13 @@ class Worker:
     def wait(self) -> None:
         if self.process.wait():  # given a timeout it would poll, and blur the time of the exit
             raise self.failure()
+
+    def capture(self) -> None:
+        """Of a moment in which the tiny model runs."""
+        self.ask("tiny", 1, 0.6)
+        command = [self.options.build / "bin" / "cudelta", "capture", "--duration", "100ms"]
+        subprocess.run([*command, "-o", self.trace, str(self.pid)], capture_output=True, check=True)
+        self.answer()
 
     def launches(self) -> int:
         """Also proves that the trace is whole: a tracer that gave up would look fast."""

@@ -2,9 +2,9 @@
 
 import math
 import statistics
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, Iterable, List, Tuple
 
-from figures import Samples, ratios
+from figures import Samples, median, print_table, ratios
 from peers import UNTRACED, Step, Turn
 
 LAUNCH_BOUND = ("tiny", "encoder")
@@ -77,3 +77,11 @@ class StepTimes:
             ratios(self.cost(model, peer), self.cost(model, other)) for model in LAUNCH_BOUND
         )
         return [math.sqrt(a * b) for a, b in zip(tiny, encoder)]
+
+
+def print_added_time(times: StepTimes, models: Iterable[str]) -> None:
+    for model in models:
+        base = 1e3 * median(times.seconds(model, UNTRACED))
+        peers = [peer for peer in times.results[model] if peer != UNTRACED]
+        added = {peer: times.percent_over(model, peer) for peer in peers}
+        print_table(f"{model}: % added to the untraced step of {base:.3f} ms", added, 1)

@@ -7,9 +7,9 @@ import sys
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Iterable, List
+from typing import List
 
-from figures import differences, median, print_table, print_target
+from figures import differences, print_table, print_target
 from peers import (
     CUDELTA,
     EMPTY,
@@ -17,6 +17,7 @@ from peers import (
     NSYS,
     PROFILER,
     SECONDS_A_TURN,
+    TURNS,
     UNTRACED,
     Worker,
     peers_parser,
@@ -25,10 +26,9 @@ from peers import (
     warm_up,
     with_old_cuptis,
 )
-from step_times import LAUNCH_BOUND, Results, StepTimes, lower_quartile
+from step_times import LAUNCH_BOUND, Results, StepTimes, lower_quartile, print_added_time
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
-TURNS = 3
 
 # Whose added time is at most what share of whose. The empty client shows what can be had.
 SHARES = (
@@ -103,14 +103,6 @@ def run_long(model: str, options: argparse.Namespace, results: Results) -> None:
             if worker.peer in (CUDELTA, NSYS):
                 name = f"{model}, {launches:,} launches"
                 results[f"size {worker.peer}"][name].append(worker.trace.stat().st_size / launches)
-
-
-def print_added_time(times: StepTimes, models: Iterable[str]) -> None:
-    for model in models:
-        base = 1e3 * median(times.seconds(model, UNTRACED))
-        peers = [peer for peer in times.results[model] if peer != UNTRACED]
-        added = {peer: times.percent_over(model, peer) for peer in peers}
-        print_table(f"{model}: % added to the untraced step of {base:.3f} ms", added, 1)
 
 
 def print_shares(title: str, times: StepTimes) -> None:

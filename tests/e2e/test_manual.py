@@ -1,5 +1,6 @@
 """The man page and the bash completion keep up with `--help`."""
 
+import os
 import re
 import shlex
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 
 import pytest
 
-COMMANDS = ["record", "report", "diff", "export", "doctor"]
+COMMANDS = ["record", "capture", "report", "diff", "export", "doctor"]
 
 
 def flags_in(text):
@@ -105,6 +106,13 @@ def test_completion_knows_which_flags_of_record_take_a_value(cudelta, complete):
 )
 def test_completion_in_context(complete, line, offers):
     assert complete(line) == offers
+
+
+def test_completion_offers_the_processes_that_take_captures(complete):
+    with open(os.memfd_create("cudelta-capture")):
+        assert str(os.getpid()) in complete("capture ")
+        assert complete("capture -o ") == set()
+    assert str(os.getpid()) not in complete("capture ")
 
 
 @pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")

@@ -1,0 +1,109 @@
+"""Captures on demand, and the flight recorder, on a PyTorch service."""
+
+import contextlib
+import glob
+import json
+import os
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from exported import Trace
+
+SERVICE = "tests/gpu/workloads/service.py"
+NSIGHT = "/opt/nvidia/nsight-compute/*/host/target-linux-x64"
+
+
+@contextlib.contextmanager
+def serving(cudelta, workloads, folder, mode, **variables):
+    """Fails unless the service's results were right throughout."""
+    preload = {"LD_PRELOAD": cudelta.text("--print-preload").strip()}
+    with subprocess.Popen(
+        workloads.command(f"{SERVICE} {mode}"),
+        cwd=folder,
+        env={**os.environ, **preload, "CUDELTA_OUTPUT": "run.cudelta", **variables},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    ) as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            yield process
+            assert (process.communicate(timeout=60)[0], process.returncode) == ("right\n", 0)
+        finally:
+            process.kill()
+
+
+def resident_kb(pid):
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e3
+
+
+@pytest.fixture
+def captured(cudelta, recording, workloads):
+    def get(name, count, **variables):
+        def make(folder):
+            sizes, on_demand = [], {"CUDELTA_ON_DEMAND": "1", **variables}
+            with serving(cudelta, workloads, folder, "threads", **on_demand) as process:
+                for number in range(count):
+                    path = folder / f"{number}.cudelta"
+                    cudelta.text("capture", process.pid, "--duration", "100ms", "-o", path)
+                    sizes.append(resident_kb(process.pid))
+            (folder / "sizes.json").write_text(json.dumps(sizes))
+
+        folder = recording(name, make)
+        traces = (Trace(cudelta, folder / f"{number}.cudelta") for number in range(count))
+        return traces, json.loads((folder / "sizes.json").read_text())
+
+    return get
+
+
+def launches_of(trace):
+    """The names of the calls that launched its kernels, with None for a kernel without one."""
+    query = (
+        "SELECT DISTINCT launch.name FROM events AS kernel LEFT JOIN events AS launch"
+        " ON launch.id = kernel.parent WHERE kernel.kind = 'kernel'"
+    )
+    return {name for (name,) in trace.rows(query)}
+
+
+def test_200_captures_leave_results_right_and_memory_flat(captured):
+    traces, sizes = captured("captures", 200)
+    seen = set()
+    for trace in traces:
+        assert trace.is_whole
+        seen |= launches_of(trace)
+    assert None not in seen
+    assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= seen
+    assert statistics.median(sizes[-20:]) - statistics.median(sizes[20:40]) < 4000
+
+
+@pytest.mark.parametrize("version", ["11.8", "12.2", "12.6", "12.9"])
+def test_captures_with_an_older_cupti(captured, version):
+    libraries = os.environ.get("CUDELTA_TEST_CUPTIS", NSIGHT)
+    found = glob.glob(f"{libraries}/libcupti.so.{version}") or pytest.skip("no such CUPTI")
+    for trace in captured(f"captures-{version}", 60, CUDELTA_CUPTI=found[0])[0]:
+        assert None not in launches_of(trace)
+        assert trace.is_whole or (version == "11.8" and "CUDA graphs" in trace.notices)
+
+
+def test_stall_in_five_minutes_is_dumped_and_its_line_named(cudelta, recording, workloads, root):
+    def make(folder):
+        flight = {"CUDELTA_KEEP": "20s", "CUDELTA_ON_STALL": "1s"}
+        with serving(cudelta, workloads, folder, "paced", **flight) as process:
+            time.sleep(30)
+            for start_up in folder.glob("*stall*"):
+                start_up.unlink()
+            time.sleep(235)
+            cudelta.text("capture", process.pid, "-o", folder / "usual.cudelta")
+            time.sleep(25)
+            print(file=process.stdin, flush=True)
+            time.sleep(10)
+
+    folder = recording("stall", make)
+    [dump] = folder.glob("run.stall-*.cudelta")
+    lines = (root / SERVICE).read_text().splitlines()
+    [line] = [number for number, text in enumerate(lines, 1) if text.endswith("# the stall")]
+    assert Trace(cudelta, dump).is_whole
+    assert f"service.py:{line}" in cudelta.text("diff", folder / "usual.cudelta", dump)
