@@ -47,6 +47,7 @@ _cudelta() {
     "record --graphs") _cudelta_offer "nodes whole" "$word" ;;
     "capture --duration") ;;
     "diff --metric") _cudelta_offer "wall gpu p99 startup" "$word" ;;
+    "diff --mix") _cudelta_offer ignore "$word" ;;
     "export --to") _cudelta_offer "sqlite perfetto csv" "$word" ;;
     "export --table")
         _cudelta_offer "events totals queries phases samples environment processes devices run" \
