@@ -31,16 +31,20 @@ static bool load_stored(struct inputs *inputs, struct input *input, unsigned run
 
 /* A pipe can be opened only once, so the parser gets the input that was looked at here. */
 bool inputs_load(struct inputs *inputs, const char *path, unsigned run_number,
-                 enum digest_depth depth, struct error *err)
+                 const struct selection_options *selection, enum digest_depth depth,
+                 struct error *err)
 {
+    struct load_options options = {
+        .run_number = run_number, .from = selection->from, .to = selection->to};
     struct stat status;
     bool is_stdin = text_equals(path, "-");
     if (!is_stdin && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return load_argument(path, NULL, run_number, &inputs->runs, err);
+        return load_argument(path, options, &inputs->runs, err);
     struct input *input = input_open(path, err);
+    options.input = input;
     bool ok;
     if (input && !input_is_digest(input))
-        ok = load_argument(path, input, run_number, &inputs->runs, err);
+        ok = load_argument(path, options, &inputs->runs, err);
     else
         ok = (input && output_file_protect(path, err) &&
               load_stored(inputs, input, run_number, depth, err)) ||
@@ -127,7 +131,8 @@ struct digest *digest_of_argument(const char *path, unsigned run_number,
     struct inputs inputs = {0};
     struct plan_options adopted = *options;
     struct digest *digest = NULL;
-    bool ok = inputs_load(&inputs, path, run_number, depth, err);
+    bool ok = inputs_load(&inputs, path, run_number, &options->selection, depth, err);
+    print_warnings(&inputs.runs);
     if (ok && inputs.stored_count == 0)
         digest = digest_new(inputs.runs.items[0], options, err);
     else if (ok && adopt_options(&adopted, inputs.digests.items[0], true, err))

@@ -12,9 +12,10 @@ struct inputs {
     size_t stored_count;
 };
 
-/* Adds a RUN, as load_argument does, or a digest. */
+/* Adds a RUN, as load_argument does, or a digest. What `selection` leaves out may not be read. */
 MUST_CHECK bool inputs_load(struct inputs *inputs, const char *path, unsigned run_number,
-                            enum digest_depth depth, struct error *err);
+                            const struct selection_options *selection, enum digest_depth depth,
+                            struct error *err);
 void inputs_free(struct inputs *inputs);
 
 /* Fills `digests`, which borrow from the sides. A second call makes the runs' digests anew. */

@@ -1,6 +1,7 @@
 #include "cli/notice.h"
 
 #include <getopt.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -12,6 +13,7 @@
 
 enum { PROGRESS_DELAY_MS = 500, PROGRESS_INTERVAL_MS = 100, PROGRESS_NAME_COLUMNS = 56 };
 
+static pthread_mutex_t progress_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool progress_is_shown;
 static long long next_progress_ms;
 
@@ -30,6 +32,9 @@ void notice(const char *format, ...)
 int notice_failure(const struct error *err)
 {
     notice("%s", err->message);
+    if (text_ends_with(err->message, OUT_OF_MEMORY))
+        notice("read a part of a trace with --from and --to; or set CUDELTA_MEMORY=64M, and TMPDIR "
+               "to a disk with room, to keep more of it in files");
     return EXIT_BAD_INPUT;
 }
 
@@ -54,7 +59,7 @@ int notice_bad_option(const char *command, int result, char **argv)
     return notice_bad_usage(command, "unknown option %s", word);
 }
 
-void notice_progress(const char *name, double share)
+static void show_progress(const char *name, double share)
 {
     struct timespec now;
     if (clock_gettime(CLOCK_MONOTONIC, &now) != 0)
@@ -74,9 +79,18 @@ void notice_progress(const char *name, double share)
     progress_is_shown = true;
 }
 
+void notice_progress(const char *name, double share)
+{
+    pthread_mutex_lock(&progress_lock);
+    show_progress(name, share);
+    pthread_mutex_unlock(&progress_lock);
+}
+
 void notice_progress_end(void)
 {
+    pthread_mutex_lock(&progress_lock);
     if (progress_is_shown)
         fputs("\r\033[K", stderr);
     progress_is_shown = false;
+    pthread_mutex_unlock(&progress_lock);
 }

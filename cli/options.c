@@ -6,6 +6,7 @@
 #include "analyzer/identity/counters.h"
 #include "cli/notice.h"
 #include "cli/output_file.h"
+#include "common/quantity.h"
 #include "common/text.h"
 
 /* Returns what follows a plain decimal number, or NULL. */
@@ -36,18 +37,34 @@ bool parse_percentage(const char *text, double *share)
     return is_plain || (rest && text_equals(rest, "%"));
 }
 
-bool load_argument(const char *path, struct input *input, unsigned run_number, struct run_set *runs,
+static bool take_memory_budget(struct error *err)
+{
+    const char *text = getenv("CUDELTA_MEMORY");
+    int64_t bytes;
+    if (!text || !*text)
+        return true;
+    if (!quantity_parse_size(text, &bytes))
+        return FAIL(err, "CUDELTA_MEMORY takes a size such as 2G, not '%s'", text);
+    columns_set_budget((size_t)bytes);
+    return true;
+}
+
+bool load_argument(const char *path, struct load_options options, struct run_set *runs,
                    struct error *err)
 {
-    struct load_options options = {
-        .run_number = run_number, .input = input, .progress = notice_progress};
+    options.progress = notice_progress;
     size_t first = runs->count;
-    bool ok = output_file_protect(path, err) && load_runs(path, &options, runs, err);
+    bool ok = take_memory_budget(err) && output_file_protect(path, err) &&
+              load_runs(path, &options, runs, err);
     notice_progress_end();
     for (size_t i = first; ok && i < runs->count; i++)
         ok = counters_attach(runs->items[i], err);
-    for (size_t i = first; ok && i < runs->count; i++)
+    return ok;
+}
+
+void print_warnings(const struct run_set *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
         for (size_t warning = 0; warning < runs->items[i]->warnings.count; warning++)
             notice("%s: %s", runs->items[i]->name, runs->items[i]->warnings.items[warning]);
-    return ok;
 }

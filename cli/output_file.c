@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -16,9 +17,14 @@ static ARRAY(struct stat) inputs;
 
 bool output_file_protect(const char *input, struct error *err)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct stat status;
-    return (text_equals(input, "-") ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0 ||
-           ARRAY_PUSH(&inputs, err, status);
+    if ((text_equals(input, "-") ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0)
+        return true;
+    pthread_mutex_lock(&lock);
+    bool ok = ARRAY_PUSH(&inputs, err, status);
+    pthread_mutex_unlock(&lock);
+    return ok;
 }
 
 static bool is_input(const char *path)

@@ -28,6 +28,8 @@ void error_wrap(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 #define FAIL(err, ...) (error_set(err, __VA_ARGS__), false)
 #define FAIL_ERRNO(err, ...) (error_set_errno(err, __VA_ARGS__), false)
 #define FAIL_WITHIN(err, ...) (error_wrap(err, __VA_ARGS__), false)
-#define FAIL_MEMORY(err) FAIL(err, "out of memory")
+#define FAIL_MEMORY(err) FAIL(err, OUT_OF_MEMORY)
+
+#define OUT_OF_MEMORY "out of memory"
 
 #endif

@@ -14,6 +14,11 @@ struct load_options {
     bool is_part;
     /* The path, where the caller has opened it already; else NULL. */
     struct input *input;
+    /*
+     * The caller needs only the work launched from `from` after a run's first event, and before
+     * `to`; each is no limit unless it is above 0. A native trace may then leave out other events.
+     */
+    int64_t from, to;
     /* Called now and then with the share of a file read so far, from 0 to 1. May be NULL. */
     void (*progress)(const char *name, double share);
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/account/sources.h"
+#include "common/parallel.h"
 
 static enum source source_of(const struct tables *tables, const struct run *run)
 {
@@ -50,17 +51,40 @@ static bool account(struct digest *digest, const struct plan *plan, const struct
     return ok && account_finish(digest, own->selection->run, err);
 }
 
-static bool add_run(struct digest_set *set, struct plan *plan, struct selection *selection,
+/* A run on its way to a digest. Only the plan needs all runs at once; the rest is side by side. */
+struct job {
+    const struct run *run;
+    struct selection selection;
+    struct digest *digest;
+    struct plan *plan;
+};
+
+static bool tabulate_job(void *jobs, size_t index, struct error *err)
+{
+    struct job *job = (struct job *)jobs + index;
+    if (!tabulate(job->digest, &job->selection, job->run, job->plan->options, err))
+        return FAIL_WITHIN(err, "%s", job->run->name);
+    job->plan->runs[index] = (struct run_plan){.selection = &job->selection,
+                                               .tables = &job->digest->tables,
+                                               .source = job->digest->source};
+    return true;
+}
+
+static bool account_job(void *jobs, size_t index, struct error *err)
+{
+    const struct job *job = (struct job *)jobs + index;
+    return account(job->digest, job->plan, &job->plan->runs[index], err) ||
+           FAIL_WITHIN(err, "%s", job->run->name);
+}
+
+static bool add_job(struct job *jobs, struct digest_set *set, struct plan *plan,
                     const struct run *run, struct error *err)
 {
     struct digest *digest = ARRAY_RESERVE(set, 1, err) ? array_new(1, sizeof *digest, err) : NULL;
     if (!digest)
         return false;
     set->items[set->count++] = digest;
-    if (!tabulate(digest, selection, run, plan->options, err))
-        return FAIL_WITHIN(err, "%s", run->name);
-    plan->runs[plan->count++] = (struct run_plan){
-        .selection = selection, .tables = &digest->tables, .source = digest->source};
+    jobs[plan->count++] = (struct job){.run = run, .digest = digest, .plan = plan};
     return true;
 }
 
@@ -70,24 +94,19 @@ bool digests_make(struct digest_set *sets, const struct run_set *runs, size_t se
     size_t count = 0;
     for (size_t set = 0; set < set_count; set++)
         count += runs[set].count;
-    struct selection *selections = array_new(count, sizeof *selections, err);
+    struct job *jobs = array_new(count, sizeof *jobs, err);
     struct plan plan = {.runs = array_new(count, sizeof *plan.runs, err), .options = options};
-    bool ok = selections && plan.runs;
+    bool ok = jobs && plan.runs;
     for (size_t set = 0; set < set_count; set++)
         for (size_t i = 0; ok && i < runs[set].count; i++)
-            ok = add_run(&sets[set], &plan, &selections[plan.count], runs[set].items[i], err);
-    ok = ok && plan_make(&plan, err);
-    const struct run_plan *own = plan.runs;
-    for (size_t set = 0; set < set_count; set++)
-        for (size_t i = 0; ok && i < runs[set].count; i++)
-            ok = account(sets[set].items[sets[set].count - runs[set].count + i], &plan, own++,
-                         err) ||
-                 FAIL_WITHIN(err, "%s", runs[set].items[i]->name);
+            ok = add_job(jobs, &sets[set], &plan, runs[set].items[i], err);
+    ok = ok && parallel_each(count, tabulate_job, jobs, err) && plan_make(&plan, err) &&
+         parallel_each(count, account_job, jobs, err);
     plan_free(&plan);
-    for (size_t i = 0; selections && i < count; i++)
-        selection_free(&selections[i]);
+    for (size_t i = 0; i < plan.count; i++)
+        selection_free(&jobs[i].selection);
     free(plan.runs);
-    free(selections);
+    free(jobs);
     return ok;
 }
 

@@ -59,7 +59,7 @@ bool host_view_make(struct host_view *view, const struct run *run, struct error 
     if (view->launch_ns > SHORTEST_LONG_STRETCH_NS / LAUNCHES_IN_LONG_STRETCH)
         view->long_stretch_ns = LAUNCHES_IN_LONG_STRETCH * view->launch_ns;
     size_t thread_count = interner_count(&run->threads);
-    view->previous = array_new(run->calls.count, sizeof *view->previous, err);
+    view->previous = column_new(run->calls.count, sizeof *view->previous, err);
     uint32_t *latest = view->previous ? array_new(thread_count, sizeof *latest, err) : NULL;
     if (!latest)
         return false;
@@ -77,7 +77,7 @@ bool host_view_make(struct host_view *view, const struct run *run, struct error 
 
 void host_view_free(struct host_view *view)
 {
-    free(view->previous);
+    column_free(view->previous);
 }
 
 /* A gap, given away piece by piece from its end. */

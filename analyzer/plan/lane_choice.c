@@ -3,6 +3,7 @@
  * then the slowest can hide a change in another, and the one that changed most is compared.
  */
 #include "analyzer/plan/stages.h"
+#include "common/parallel.h"
 
 static bool summarise(struct lane *lane, const struct plan_options *options, struct error *err)
 {
@@ -57,6 +58,17 @@ static bool sets_a_pace(const struct lane *lane, const lane_list *lanes)
            (double)lane->gpu_ns >= lane->parameters->minor_lane * (double)lanes->items->gpu_ns;
 }
 
+struct lane_jobs {
+    struct lane *lanes;
+    const struct plan_options *options;
+};
+
+static bool summarise_job(void *context, size_t index, struct error *err)
+{
+    const struct lane_jobs *jobs = context;
+    return summarise(&jobs->lanes[index], jobs->options, err);
+}
+
 static bool find_slowest(struct run_plan *own, const struct plan_options *options,
                          struct error *err)
 {
@@ -64,13 +76,14 @@ static bool find_slowest(struct run_plan *own, const struct plan_options *option
     if (!lanes_find(lanes, own->selection, own->tables, options->parameters, err))
         return false;
     own->lane = lanes->items;
-    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
+    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
         lane->summary = (struct lane_summary){.process = lane->process, .device = lane->device};
-        if (lanes->count > 1 && !summarise(lane, options, err))
-            return false;
+    struct lane_jobs jobs = {lanes->items, options};
+    if (lanes->count > 1 && !parallel_each(lanes->count, summarise_job, &jobs, err))
+        return false;
+    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
         if (sets_a_pace(lane, lanes) && is_slower(lane, own->lane))
             own->lane = lane;
-    }
     return true;
 }
 

@@ -34,7 +34,7 @@ static bool order_by_start(lane_list *lanes, const uint32_t *lane_of_stream,
     for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
         if (lane->count == ops->count)
             return true;
-        lane->by_start = array_new(lane->count, sizeof *lane->by_start, err);
+        lane->by_start = column_new(lane->count, sizeof *lane->by_start, err);
         if (!lane->by_start)
             return false;
         lane->count = 0;
@@ -49,13 +49,13 @@ static bool order_by_start(lane_list *lanes, const uint32_t *lane_of_stream,
 
 static bool order_by_launch(struct lane *lane, struct error *err)
 {
-    int64_t *launches = array_new(lane->count, sizeof *launches, err);
+    int64_t *launches = column_new(lane->count, sizeof *launches, err);
     if (!launches)
         return false;
     for (size_t at = 0; at < lane->count; at++)
         launches[at] = launch_time_of(lane->run, lane_op_by_start(lane, at));
     lane->by_launch = order_by_keys(launches, lane->count, err);
-    free(launches);
+    column_free(launches);
     for (size_t at = 0; lane->by_launch && at < lane->count; at++)
         lane->by_launch[at] = lane_op_by_start(lane, lane->by_launch[at]);
     return lane->by_launch != NULL;
@@ -83,7 +83,7 @@ bool lanes_find(lane_list *lanes, const struct selection *selection, const struc
     free(lane_of_stream);
     array_sort(lanes->items, lanes->count, sizeof *lanes->items, compare_lanes);
     while (lanes->count > 0 && lanes->items[lanes->count - 1].count == 0)
-        free(lanes->items[--lanes->count].by_start);
+        column_free(lanes->items[--lanes->count].by_start);
     for (size_t i = 0; ok && i < lanes->count; i++)
         ok = order_by_launch(&lanes->items[i], err);
     return ok;
@@ -92,8 +92,8 @@ bool lanes_find(lane_list *lanes, const struct selection *selection, const struc
 void lanes_free(lane_list *lanes)
 {
     for (size_t i = 0; i < lanes->count; i++) {
-        free(lanes->items[i].by_launch);
-        free(lanes->items[i].by_start);
+        column_free(lanes->items[i].by_launch);
+        column_free(lanes->items[i].by_start);
     }
     ARRAY_FREE(lanes);
 }

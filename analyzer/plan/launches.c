@@ -2,16 +2,22 @@
 
 #include <math.h>
 
-/* Only the two launching threads count: a polling thread's waits say nothing of the loop. */
-static unsigned waits_between(const struct run *run, uint32_t earlier, uint32_t later)
+/*
+ * Only the two launching threads count: a polling thread's waits say nothing of the loop. `next` is
+ * where to look in the run's waits, and is kept from one launch to the next.
+ */
+static unsigned waits_between(const struct run *run, size_t *next, uint32_t earlier, uint32_t later)
 {
-    const struct api_calls *calls = &run->calls;
+    const uint32_t *waits = run->waits.items, *threads = run->calls.thread;
     unsigned marks = 0;
-    for (uint32_t call = earlier + 1; call < later; call++)
-        if (run_api_kind(run, calls->api[call]) == API_SYNC &&
-            (calls->thread[call] == calls->thread[earlier] ||
-             calls->thread[call] == calls->thread[later]))
+    while (*next > 0 && waits[*next - 1] > earlier)
+        --*next;
+    for (; *next < run->waits.count && waits[*next] < later; ++*next) {
+        uint32_t wait = waits[*next];
+        if (wait > earlier &&
+            (threads[wait] == threads[earlier] || threads[wait] == threads[later]))
             marks |= 1U << (marks ? AFTER_SECOND_WAIT : AFTER_WAIT);
+    }
     return marks;
 }
 
@@ -20,6 +26,7 @@ static void list(struct launches *launches, bool kernels_only)
     const struct lane *lane = launches->lane;
     const struct run *run = lane->run;
     uint32_t previous_call = NO_ID, call_before_that = NO_ID;
+    size_t next_wait = 0;
     unsigned marks = 0;
     for (size_t at = 0; at < lane->count; at++) {
         const struct work *work = run_work(run, lane_work_at(lane, at));
@@ -30,7 +37,7 @@ static void list(struct launches *launches, bool kernels_only)
         }
         uint32_t call = run->ops.call[lane->by_launch[at]];
         if (call != NO_ID && previous_call != NO_ID)
-            marks |= waits_between(run, previous_call, call);
+            marks |= waits_between(run, &next_wait, previous_call, call);
         /* Only a graph launches several kernels with one call. */
         if (call != NO_ID && call == previous_call && call != call_before_that)
             launches->items[launches->count - 1].marks |= 1U << STARTS_GRAPH;
@@ -44,7 +51,7 @@ static void list(struct launches *launches, bool kernels_only)
 
 bool launches_list(struct launches *launches, const struct lane *lane, struct error *err)
 {
-    *launches = (struct launches){lane, array_new(lane->count, sizeof *launches->items, err), 0};
+    *launches = (struct launches){lane, column_new(lane->count, sizeof *launches->items, err), 0};
     if (!launches->items)
         return false;
     list(launches, true);

@@ -252,7 +252,7 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
         levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &finder);
     free(finder.is_spent);
     free(finder.symbols);
-    free(finder.launches.items);
+    column_free(finder.launches.items);
     return ok;
 }
 

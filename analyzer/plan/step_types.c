@@ -47,7 +47,7 @@ static bool number_types(struct steps *steps, const uint32_t *id_of_step, const 
     }
     steps->type_count = count < MOST_STEP_TYPES ? count : MOST_STEP_TYPES;
     bool ok = order != NULL;
-    free(order);
+    column_free(order);
     free(keys);
     return ok;
 }

@@ -8,40 +8,43 @@ static size_t rank_of(size_t count, double share)
     return rank < 1 ? 0 : rank > (double)count ? count - 1 : (size_t)rank - 1;
 }
 
-/* Hoare's partition of [low, high]: nothing up to the result is above anything after it. */
-static size_t partition(int64_t *values, size_t low, size_t high, uint64_t *seed)
+/*
+ * Moves the values of [low, end) that are at most `limit` to its front, and returns where they end.
+ * It swaps at every step, since a branch on the comparison would be mispredicted half the time.
+ */
+static size_t partition(int64_t *values, size_t low, size_t end, int64_t limit)
 {
-    /* A pseudo-random pivot, because durations are often periodic. */
-    *seed = *seed * 6364136223846793005ULL + 1442695040888963407ULL;
-    int64_t pivot = values[low + (*seed >> 33) % (high - low)];
-    for (;; low++, high--) {
-        while (values[low] < pivot)
-            low++;
-        while (values[high] > pivot)
-            high--;
-        if (low >= high)
-            return high;
-        int64_t swapped = values[low];
-        values[low] = values[high];
-        values[high] = swapped;
+    for (size_t i = low; i < end; i++) {
+        int64_t value = values[i];
+        values[i] = values[low];
+        values[low] = value;
+        low += value <= limit;
     }
+    return low;
 }
 
-/* Puts the right value at each of the ascending ranks, which lie in [low, high]. */
-static void place_ranks(int64_t *values, size_t low, size_t high, const size_t *ranks, size_t count)
+/* Puts the right value at each of the ascending ranks, which lie in [low, end). */
+static void place_ranks(int64_t *values, size_t low, size_t end, const size_t *ranks, size_t count)
 {
-    uint64_t seed = high;
-    while (count > 0 && low < high) {
-        size_t split = partition(values, low, high, &seed);
+    uint64_t seed = end;
+    while (count > 0 && end - low > 1) {
+        /* A pseudo-random pivot, because durations are often periodic. */
+        seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
+        int64_t pivot = values[low + (seed >> 33) % (end - low)];
+        size_t split = partition(values, low, end, pivot);
+        bool is_greatest = split == end; /* then it and its equals go last, and are done */
+        if (is_greatest)
+            split = pivot > INT64_MIN ? partition(values, low, end, pivot - 1) : low;
         size_t below = 0;
-        while (below < count && ranks[below] <= split)
+        while (below < count && ranks[below] < split)
             below++;
-        if (below == count) {
-            high = split;
+        if (below == count || is_greatest) {
+            end = split;
+            count = below;
             continue;
         }
         place_ranks(values, low, split, ranks, below);
-        low = split + 1;
+        low = split;
         ranks += below;
         count -= below;
     }
@@ -50,7 +53,7 @@ static void place_ranks(int64_t *values, size_t low, size_t high, const size_t *
 int64_t quantile_of(int64_t *values, size_t count, double share)
 {
     size_t rank = rank_of(count, share);
-    place_ranks(values, 0, count - 1, &rank, 1);
+    place_ranks(values, 0, count, &rank, 1);
     return values[rank];
 }
 
@@ -99,7 +102,7 @@ struct timing timing_of(int64_t *values, size_t count, int64_t *vigintiles)
         if (vigintiles || i == 10 || i == 19)
             ranks[wanted++] = rank_of(count, i / 20.0);
     ranks[wanted++] = rank_of(count, 0.99);
-    place_ranks(values, 0, count - 1, ranks, wanted);
+    place_ranks(values, 0, count, ranks, wanted);
     timing.median = values[rank_of(count, 0.5)];
     if (count % 2 == 0)
         timing.median += (least_of(values + count / 2, count / 2) - timing.median) / 2;

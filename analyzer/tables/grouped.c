@@ -1,5 +1,7 @@
 #include "analyzer/tables/grouped.h"
 
+#include "parser/model/column.h"
+
 bool grouped_init(struct grouped *grouped, size_t group_count, struct error *err)
 {
     *grouped = (struct grouped){
@@ -17,7 +19,7 @@ bool grouped_lay_out(struct grouped *grouped, struct error *err)
         grouped->ends[group] = total;
         total += grouped->sizes[group];
     }
-    grouped->durations = array_new(total, sizeof *grouped->durations, err);
+    grouped->durations = column_new(total, sizeof *grouped->durations, err);
     return grouped->durations != NULL;
 }
 
@@ -25,7 +27,7 @@ void grouped_free(struct grouped *grouped)
 {
     free(grouped->sizes);
     free(grouped->ends);
-    free(grouped->durations);
+    column_free(grouped->durations);
 }
 
 struct timing grouped_timing(struct grouped *grouped, size_t group, int64_t *vigintiles)

@@ -183,14 +183,14 @@ static void note_durations(struct grouped *grouped, const struct tables *tables,
 }
 
 static bool time_items(struct tables *tables, const struct selection *selection,
-                       struct arena *arena, struct error *err)
+                       const struct work_total *totals, struct arena *arena, struct error *err)
 {
     struct grouped grouped;
     bool ok = grouped_init(&grouped, tables->item_count, err);
-    if (ok) {
-        note_durations(&grouped, tables, selection);
-        ok = grouped_lay_out(&grouped, err);
-    }
+    for (uint32_t id = 0; ok && id < interner_count(&selection->run->works); id++)
+        if (totals[id].calls > 0)
+            grouped.sizes[tables->item_of_work[id]] += (size_t)totals[id].calls;
+    ok = ok && grouped_lay_out(&grouped, err);
     if (ok)
         note_durations(&grouped, tables, selection);
     for (size_t i = 0; ok && i < tables->item_count; i++) {
@@ -218,7 +218,7 @@ static bool items_of_timeline(struct tables *tables, const struct selection *sel
     }
     bool ok = list_items(tables, run, totals, arena, err) &&
               list_shapes(tables, run, totals, arena, err) &&
-              time_items(tables, selection, arena, err);
+              time_items(tables, selection, totals, arena, err);
     free(totals);
     return ok;
 }
@@ -312,7 +312,7 @@ static bool rank_by_time(struct tables *tables, struct arena *arena, struct erro
     uint32_t *order = keys ? order_by_keys(keys, tables->item_count, err) : NULL;
     tables->by_time =
         order ? arena_copy(arena, order, tables->item_count * sizeof *order, err) : NULL;
-    free(order);
+    column_free(order);
     free(keys);
     return tables->by_time != NULL;
 }

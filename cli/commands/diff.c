@@ -2,7 +2,9 @@
 #include "cli/diff_options.h"
 #include "cli/inputs.h"
 #include "cli/notice.h"
+#include "cli/options.h"
 #include "cli/show.h"
+#include "common/parallel.h"
 #include "common/text.h"
 
 struct request {
@@ -37,18 +39,33 @@ static bool take_option(struct request *request, int option, const char *value, 
     return diff_options_take(&request->options, option, value, err);
 }
 
+struct loading {
+    const struct request *request;
+    struct inputs *sides;
+};
+
+static bool load_side(void *context, size_t side, struct error *err)
+{
+    const struct loading *loading = context;
+    const struct diff_options *options = &loading->request->options;
+    unsigned number = side == SIDE_A && loading->request->run_of_a ? loading->request->run_of_a
+                                                                   : options->view.run_number;
+    size_t end = side == SIDE_A ? options->first_of_b : options->operands.count;
+    for (size_t i = side == SIDE_A ? 0 : options->first_of_b; i < end; i++)
+        if (!inputs_load(&loading->sides[side], options->operands.items[i], number,
+                         &options->view.digest.selection, DIGEST_WHOLE, err))
+            return false;
+    return true;
+}
+
 static int diff(const struct request *request)
 {
     const struct diff_options *options = &request->options;
     struct error err;
     struct inputs sides[SIDE_COUNT] = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < options->operands.count; i++) {
-        int side = i < options->first_of_b ? SIDE_A : SIDE_B;
-        unsigned number =
-            side == SIDE_A && request->run_of_a ? request->run_of_a : options->view.run_number;
-        ok = inputs_load(&sides[side], options->operands.items[i], number, DIGEST_WHOLE, &err);
-    }
+    bool ok = parallel_each(SIDE_COUNT, load_side, &(struct loading){request, sides}, &err);
+    for (int side = 0; ok && side < SIDE_COUNT; side++)
+        print_warnings(&sides[side].runs);
     struct digest_set digests[SIDE_COUNT];
     ok = ok && inputs_digest(digests, sides, &options->view.digest, &err);
     run_set_free(&sides[SIDE_A].runs);

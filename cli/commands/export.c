@@ -227,7 +227,9 @@ static bool load_and_write(const struct request *request, const struct output_fi
             request, file->stream ? file->stream : stdout, err);
     struct run_set runs = {0};
     struct export export = {0};
-    bool ok = load_argument(request->inputs[0], NULL, request->run_number, &runs, err);
+    struct load_options options = {.run_number = request->run_number};
+    bool ok = load_argument(request->inputs[0], options, &runs, err);
+    print_warnings(&runs);
     if (ok && runs.count > 1)
         notice("%s holds %zu runs; exporting the first (--run N takes another)", request->inputs[0],
                runs.count);

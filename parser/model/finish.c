@@ -1,3 +1,4 @@
+#include "common/parallel.h"
 #include "parser/model/derive.h"
 #include "parser/model/link.h"
 #include "parser/model/run.h"
@@ -94,6 +95,21 @@ static bool join_sizes(struct run *run, struct error *err)
     return true;
 }
 
+static bool sort_events(void *context, size_t table, struct error *err)
+{
+    struct run *run = context;
+    return table == 0 ? gpu_ops_sort(&run->ops, err) : api_calls_sort(&run->calls, err);
+}
+
+static bool list_waits(struct run *run, struct error *err)
+{
+    for (uint32_t call = 0; call < run->calls.count; call++)
+        if (run_api_kind(run, run->calls.api[call]) == API_SYNC &&
+            !ARRAY_PUSH(&run->waits, err, call))
+            return false;
+    return true;
+}
+
 bool run_finish(struct run *run, struct error *err)
 {
     if (run->ranges.count >= NO_ID)
@@ -104,7 +120,7 @@ bool run_finish(struct run *run, struct error *err)
     SORT(&run->allocations, array_compare_int64);
     SORT(&run->pauses, array_compare_int64);
     SORT(&run->gaps, array_compare_int64);
-    return gpu_ops_sort(&run->ops, err) && api_calls_sort(&run->calls, err) &&
+    return parallel_each(2, sort_events, run, err) && list_waits(run, err) &&
            measure_span(run, err) && kernel_details_finish(run, err) &&
            link_correlations(run, err) && link_ranges(run, err) && join_sizes(run, err) &&
            derive_facts(run, err);

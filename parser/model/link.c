@@ -5,92 +5,140 @@
 /* The calls in order of process, correlation ID and start. */
 struct call_index {
     const struct run *run;
-    uint32_t *order;
-    size_t count;
-    size_t last_found;
+    uint32_t *calls;
+    uint32_t *ids; /* the correlation ID of each */
+    struct shelf {
+        size_t first, end, last_found;
+    } * shelves; /* for each process, its part of those */
+    size_t shelf_count;
 };
 
-static int64_t key_of(uint32_t process, uint32_t correlation)
+/* Lists each process's calls in the order that they began. */
+static void deal_calls(struct call_index *index)
 {
-    return (int64_t)((uint64_t)process << 32 | correlation);
-}
-
-static int64_t key_of_call(const struct run *run, size_t call)
-{
-    return key_of(run_thread(run, run->calls.thread[call])->process, run->calls.correlation[call]);
-}
-
-static int64_t key_at(const struct call_index *index, size_t position)
-{
-    return key_of_call(index->run, index->order[position]);
-}
-
-static uint32_t *order_calls(const struct run *run, struct error *err)
-{
-    int64_t *keys = array_new(run->calls.count, sizeof *keys, err);
-    if (!keys)
-        return NULL;
+    const struct run *run = index->run;
     for (size_t call = 0; call < run->calls.count; call++)
-        keys[call] = key_of_call(run, call);
-    uint32_t *order = order_by_keys(keys, run->calls.count, err);
-    free(keys);
-    return order;
-}
-
-/* Where a runtime call wraps driver calls with its ID, only the outer one stays. */
-static void drop_inner_calls(struct call_index *index)
-{
-    const struct api_calls *calls = &index->run->calls;
-    for (size_t i = 0; i < calls->count; i++) {
-        uint32_t call = index->order[i];
-        if (index->count == 0 || key_at(index, index->count - 1) != key_at(index, i) ||
-            calls->end[index->order[index->count - 1]] < calls->start[call])
-            index->order[index->count++] = call;
+        index->shelves[run_thread(run, run->calls.thread[call])->process].end++;
+    size_t total = 0;
+    for (size_t process = 0; process < index->shelf_count; process++) {
+        size_t count = index->shelves[process].end;
+        index->shelves[process] = (struct shelf){total, total, total};
+        total += count;
+    }
+    for (uint32_t call = 0; call < run->calls.count; call++) {
+        size_t at = index->shelves[run_thread(run, run->calls.thread[call])->process].end++;
+        index->calls[at] = call;
+        index->ids[at] = run->calls.correlation[call];
     }
 }
 
-static bool comes_after(const struct call_index *index, size_t position, int64_t key, int64_t time)
+static bool sort_shelf(struct call_index *index, const struct shelf *shelf, struct error *err)
 {
-    int64_t own = key_at(index, position);
-    return own != key ? own > key : index->run->calls.start[index->order[position]] > time;
+    uint32_t *calls = index->calls + shelf->first, *ids = index->ids + shelf->first;
+    size_t count = shelf->end - shelf->first, in_order = 1;
+    while (in_order < count && ids[in_order - 1] <= ids[in_order])
+        in_order++;
+    if (in_order >= count)
+        return true;
+    int64_t *keys = column_new(count, sizeof *keys, err);
+    for (size_t i = 0; keys && i < count; i++)
+        keys[i] = (int64_t)ids[i] << 31 | calls[i];
+    uint32_t *order = keys ? order_by_keys(keys, count, err) : NULL;
+    for (size_t i = 0; order && i < count; i++) {
+        ids[i] = (uint32_t)(keys[order[i]] >> 31);
+        calls[i] = (uint32_t)(keys[order[i]] & INT32_MAX);
+    }
+    bool ok = order != NULL;
+    column_free(order);
+    column_free(keys);
+    return ok;
 }
 
-/*
- * IDs are 32 bits and come round again, so this is the latest call with the ID that had begun by
- * `time`. Where none had, the GPU's clock is a little off, and it is the first. Lookups come nearly
- * in order, so the search widens from the last result.
- */
-static uint32_t find_call(struct call_index *index, uint32_t process, uint32_t correlation,
-                          int64_t time)
+/* Where a runtime call wraps driver calls with its ID, only the outer one stays. */
+static void drop_inner_calls(struct call_index *index, struct shelf *shelf)
 {
-    size_t count = index->count;
-    if (correlation == 0 || count == 0)
-        return NO_ID;
-    int64_t key = key_of(process, correlation);
-    size_t low = index->last_found;
+    const struct api_calls *calls = &index->run->calls;
+    size_t kept = shelf->first;
+    for (size_t i = shelf->first; i < shelf->end; i++) {
+        if (kept > shelf->first && index->ids[kept - 1] == index->ids[i] &&
+            calls->end[index->calls[kept - 1]] >= calls->start[index->calls[i]])
+            continue;
+        index->ids[kept] = index->ids[i];
+        index->calls[kept++] = index->calls[i];
+    }
+    shelf->end = kept;
+}
+
+static bool index_calls(struct call_index *index, struct error *err)
+{
+    const struct run *run = index->run;
+    index->calls = column_new(run->calls.count, sizeof *index->calls, err);
+    index->ids = column_new(run->calls.count, sizeof *index->ids, err);
+    index->shelf_count = run->processes.count ? run->processes.count : 1;
+    index->shelves = array_new(index->shelf_count, sizeof *index->shelves, err);
+    if (!index->calls || !index->ids || !index->shelves)
+        return false;
+    deal_calls(index);
+    for (size_t process = 0; process < index->shelf_count; process++) {
+        if (!sort_shelf(index, &index->shelves[process], err))
+            return false;
+        drop_inner_calls(index, &index->shelves[process]);
+    }
+    return true;
+}
+
+static bool comes_after(const struct call_index *index, size_t position, uint32_t id, int64_t time)
+{
+    uint32_t own = index->ids[position];
+    return own != id ? own > id : index->run->calls.start[index->calls[position]] > time;
+}
+
+/* The first position that comes after the ID at that time. It is seldom far from the last found. */
+static size_t search(const struct call_index *index, const struct shelf *shelf, uint32_t id,
+                     int64_t time)
+{
+    size_t low = shelf->last_found;
     size_t high = low;
-    for (size_t reach = 1; low > 0 && comes_after(index, low, key, time); reach *= 2)
-        low = low > reach ? low - reach : 0;
-    for (size_t reach = 1; high < count && !comes_after(index, high, key, time); reach *= 2)
-        high = count - high > reach ? high + reach : count;
+    for (size_t reach = 1; low > shelf->first && comes_after(index, low, id, time); reach *= 2)
+        low = low - shelf->first > reach ? low - reach : shelf->first;
+    for (size_t reach = 1; high < shelf->end && !comes_after(index, high, id, time); reach *= 2)
+        high = shelf->end - high > reach ? high + reach : shelf->end;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (comes_after(index, middle, key, time))
+        if (comes_after(index, middle, id, time))
             high = middle;
         else
             low = middle + 1;
     }
-    if (low > 0 && key_at(index, low - 1) == key)
-        low--;
-    if (low == count || key_at(index, low) != key)
+    return low;
+}
+
+/*
+ * IDs are 32 bits and come round again, so this is the latest call with the ID that had begun by
+ * `time`. Where none had, the GPU's clock is a little off, and it is the first.
+ */
+static inline uint32_t find_call(struct call_index *index, uint32_t process, uint32_t id,
+                                 int64_t time)
+{
+    if (id == 0)
         return NO_ID;
-    index->last_found = low;
-    return index->order[low];
+    struct shelf *shelf = &index->shelves[process];
+    const uint32_t *ids = index->ids;
+    size_t at = shelf->last_found + 1;
+    /* Most often it is the very next call, and no other has its ID. */
+    if (at + 1 >= shelf->end || ids[at] != id || ids[at - 1] == id || ids[at + 1] == id) {
+        at = search(index, shelf, id, time);
+        at -= at > shelf->first && ids[at - 1] == id;
+        if (at == shelf->end || ids[at] != id)
+            return NO_ID;
+    }
+    shelf->last_found = at;
+    return index->calls[at];
 }
 
 static uint32_t *new_id_column(size_t count, struct error *err)
 {
-    uint32_t *column = array_new(count, sizeof *column, err);
+    uint32_t *column = column_new(count, sizeof *column, err);
     for (size_t i = 0; column && i < count; i++)
         column[i] = NO_ID;
     return column;
@@ -157,16 +205,16 @@ static bool link_stacks(struct run *run, struct call_index *index, struct error 
 
 bool link_correlations(struct run *run, struct error *err)
 {
-    struct call_index index = {.run = run, .order = order_calls(run, err)};
-    if (!index.order)
-        return false;
-    drop_inner_calls(&index);
+    struct call_index index = {.run = run};
+    bool ok = index_calls(&index, err);
     struct gpu_ops *ops = &run->ops;
-    for (size_t op = 0; op < ops->count; op++)
+    for (size_t op = 0; ok && op < ops->count; op++)
         ops->call[op] = find_call(&index, run_stream(run, ops->stream[op])->process, ops->call[op],
                                   ops->start[op]);
-    bool ok = link_sites(run, &index, err) && link_stacks(run, &index, err);
-    free(index.order);
+    ok = ok && link_sites(run, &index, err) && link_stacks(run, &index, err);
+    column_free(index.calls);
+    column_free(index.ids);
+    free(index.shelves);
     return ok;
 }
 
@@ -205,6 +253,6 @@ bool link_ranges(struct run *run, struct error *err)
     }
     while (next < run->ranges.count)
         enter_range(run, innermost, next++);
-    free(innermost);
+    column_free(innermost);
     return true;
 }

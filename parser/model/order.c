@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "common/array.h"
-
 bool order_is_ascending(const int64_t *keys, size_t count)
 {
     for (size_t i = 1; i < count; i++)
@@ -29,11 +27,11 @@ static void merge(const int64_t *keys, uint32_t *order, size_t middle, size_t co
 
 uint32_t *order_by_keys(const int64_t *keys, size_t count, struct error *err)
 {
-    uint32_t *order = array_new(count, sizeof *order, err);
-    uint32_t *scratch = array_new(count, sizeof *scratch, err);
+    uint32_t *order = column_new(count, sizeof *order, err);
+    uint32_t *scratch = column_new(count, sizeof *scratch, err);
     if (!order || !scratch) {
-        free(order);
-        free(scratch);
+        column_free(order);
+        column_free(scratch);
         return NULL;
     }
     for (size_t i = 0; i < count; i++)
@@ -45,6 +43,6 @@ uint32_t *order_by_keys(const int64_t *keys, size_t count, struct error *err)
                 merge(keys, order + first, width, length, scratch);
         }
     }
-    free(scratch);
+    column_free(scratch);
     return order;
 }

@@ -39,6 +39,7 @@ void run_free(struct run *run)
     ARRAY_FREE(&run->devices);
     gpu_ops_free(&run->ops);
     api_calls_free(&run->calls);
+    ARRAY_FREE(&run->waits);
     ARRAY_FREE(&run->ranges);
     ARRAY_FREE(&run->site_marks);
     ARRAY_FREE(&run->stack_marks);

@@ -107,6 +107,7 @@ struct run {
 
     struct gpu_ops ops;
     struct api_calls calls;
+    ARRAY(uint32_t) waits; /* the indexes of the calls of kind API_SYNC; set by run_finish */
     ARRAY(struct range) ranges;
     ARRAY(struct site_mark) site_marks;
     ARRAY(struct stack_mark) stack_marks;

@@ -1,6 +1,5 @@
 #include "parser/model/timeline.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "parser/model/order.h"
@@ -26,86 +25,74 @@ static struct columns columns_of_calls(struct api_calls *calls)
 
 static bool grow(struct columns columns, size_t *capacity, struct error *err)
 {
-    size_t wanted = *capacity ? *capacity * 2 : FIRST_CAPACITY;
-    if (wanted >= NO_ID)
+    size_t wanted = *capacity + *capacity / 4 + FIRST_CAPACITY;
+    if (wanted > INT32_MAX)
         return FAIL(err, "more than %zu events", *capacity);
     for (size_t i = 0; i < COUNT_OF(columns.times); i++)
-        if (!array_resize(columns.times[i], wanted, sizeof(int64_t), err))
+        if (!column_resize(columns.times[i], wanted, sizeof(int64_t), err))
             return false;
     for (size_t i = 0; i < COUNT_OF(columns.ids); i++)
-        if (!array_resize(columns.ids[i], wanted, sizeof(uint32_t), err))
+        if (!column_resize(columns.ids[i], wanted, sizeof(uint32_t), err))
             return false;
     *capacity = wanted;
     return true;
 }
 
+/* Moves the rows from `first` up to `end`, which `order` only exchanges among themselves. */
+static void reorder(struct columns columns, const uint32_t *order, size_t first, size_t end,
+                    void *scratch)
+{
+    for (size_t column = 0; column < COUNT_OF(columns.times); column++) {
+        int64_t *times = *columns.times[column], *sorted = scratch;
+        for (size_t i = first; i < end; i++)
+            sorted[i - first] = times[order[i]];
+        memcpy(times + first, sorted, (end - first) * sizeof *times);
+    }
+    for (size_t column = 0; column < COUNT_OF(columns.ids); column++) {
+        uint32_t *ids = *columns.ids[column], *sorted = scratch;
+        for (size_t i = first; i < end; i++)
+            sorted[i - first] = ids[order[i]];
+        memcpy(ids + first, sorted, (end - first) * sizeof *ids);
+    }
+}
+
+/* Events are seldom far from their places, so they are moved a stretch at a time, in the cache. */
 static bool sort(struct columns columns, size_t count, struct error *err)
 {
+    enum { SHORTEST_STRETCH = 4096 };
     if (order_is_ascending(*columns.times[0], count))
         return true;
     uint32_t *order = order_by_keys(*columns.times[0], count, err);
-    void *scratch = order ? array_new(count, sizeof(int64_t), err) : NULL;
+    void *scratch = order ? column_new(count, sizeof(int64_t), err) : NULL;
     bool ok = scratch != NULL;
-    for (size_t column = 0; ok && column < COUNT_OF(columns.times); column++) {
-        int64_t *times = *columns.times[column];
-        memcpy(scratch, times, count * sizeof *times);
-        for (size_t i = 0; i < count; i++)
-            times[i] = ((const int64_t *)scratch)[order[i]];
+    for (size_t first = 0, i = 0, furthest = 0; ok && i < count; i++) {
+        furthest = order[i] > furthest ? order[i] : furthest;
+        if (furthest == i && (i - first >= SHORTEST_STRETCH || i + 1 == count)) {
+            reorder(columns, order, first, i + 1, scratch);
+            first = i + 1;
+        }
     }
-    for (size_t column = 0; ok && column < COUNT_OF(columns.ids); column++) {
-        uint32_t *ids = *columns.ids[column];
-        memcpy(scratch, ids, count * sizeof *ids);
-        for (size_t i = 0; i < count; i++)
-            ids[i] = ((const uint32_t *)scratch)[order[i]];
-    }
-    free(scratch);
-    free(order);
+    column_free(scratch);
+    column_free(order);
     return ok;
 }
 
 static void free_columns(struct columns columns)
 {
     for (size_t i = 0; i < COUNT_OF(columns.times); i++)
-        free(*columns.times[i]);
+        column_free(*columns.times[i]);
     for (size_t i = 0; i < COUNT_OF(columns.ids); i++)
-        free(*columns.ids[i]);
+        column_free(*columns.ids[i]);
 }
 
-bool time_span_check(int64_t start, int64_t end, struct error *err)
+bool gpu_ops_grow(struct gpu_ops *ops, struct error *err)
 {
-    if (start > -TIME_LIMIT && start <= end && end < TIME_LIMIT)
-        return true;
-    return FAIL(err, "an event has impossible times, %" PRId64 " to %" PRId64 " ns", start, end);
+    return grow(columns_of_ops(ops), &ops->capacity, err);
 }
 
-bool gpu_ops_push(struct gpu_ops *ops, const struct gpu_op *op, struct error *err)
+bool api_calls_grow(struct api_calls *calls, struct error *err)
 {
-    if (!time_span_check(op->start, op->end, err))
-        return false;
-    if (ops->count == ops->capacity && !grow(columns_of_ops(ops), &ops->capacity, err))
-        return false;
-    size_t at = ops->count++;
-    ops->start[at] = op->start;
-    ops->end[at] = op->end;
-    ops->work[at] = op->work;
-    ops->stream[at] = op->stream;
-    ops->call[at] = op->correlation;
-    return true;
-}
-
-bool api_calls_push(struct api_calls *calls, const struct api_call *call, struct error *err)
-{
-    if (!time_span_check(call->start, call->end, err))
-        return false;
-    if (calls->count == calls->capacity && !grow(columns_of_calls(calls), &calls->capacity, err))
-        return false;
-    size_t at = calls->count++;
-    calls->start[at] = call->start;
-    calls->end[at] = call->end;
-    calls->api[at] = call->api;
-    calls->thread[at] = call->thread;
-    calls->correlation[at] = call->correlation;
-    return true;
+    return grow(columns_of_calls(calls), &calls->capacity, err);
 }
 
 bool gpu_ops_sort(struct gpu_ops *ops, struct error *err)
@@ -127,8 +114,8 @@ void gpu_ops_free(struct gpu_ops *ops)
 void api_calls_free(struct api_calls *calls)
 {
     free_columns(columns_of_calls(calls));
-    free(calls->frame);
-    free(calls->site);
-    free(calls->range);
+    column_free(calls->frame);
+    column_free(calls->site);
+    column_free(calls->range);
     *calls = (struct api_calls){0};
 }

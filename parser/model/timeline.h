@@ -5,8 +5,11 @@
 #ifndef PARSER_MODEL_TIMELINE_H
 #define PARSER_MODEL_TIMELINE_H
 
+#include <inttypes.h>
+
 #include "common/interner.h"
 #include "common/thread_state.h"
+#include "parser/model/column.h"
 
 /* Times lie within this of 0, and durations add up to less than the next, so sums cannot overflow.
  */
@@ -120,11 +123,45 @@ struct gap {
     uint32_t reason; /* a string */
 };
 
+MUST_CHECK static inline bool time_span_check(int64_t start, int64_t end, struct error *err)
+{
+    return (start > -TIME_LIMIT && start <= end && end < TIME_LIMIT) ||
+           FAIL(err, "an event has impossible times, %" PRId64 " to %" PRId64 " ns", start, end);
+}
+
+MUST_CHECK bool gpu_ops_grow(struct gpu_ops *ops, struct error *err);
+MUST_CHECK bool api_calls_grow(struct api_calls *calls, struct error *err);
+
 /* Both fail on an event that ends before it starts, or lies past TIME_LIMIT. */
-MUST_CHECK bool gpu_ops_push(struct gpu_ops *ops, const struct gpu_op *op, struct error *err);
-MUST_CHECK bool api_calls_push(struct api_calls *calls, const struct api_call *call,
-                               struct error *err);
-MUST_CHECK bool time_span_check(int64_t start, int64_t end, struct error *err);
+MUST_CHECK static inline bool gpu_ops_push(struct gpu_ops *ops, const struct gpu_op *op,
+                                           struct error *err)
+{
+    if (!time_span_check(op->start, op->end, err) ||
+        (ops->count == ops->capacity && !gpu_ops_grow(ops, err)))
+        return false;
+    size_t at = ops->count++;
+    ops->start[at] = op->start;
+    ops->end[at] = op->end;
+    ops->work[at] = op->work;
+    ops->stream[at] = op->stream;
+    ops->call[at] = op->correlation;
+    return true;
+}
+
+MUST_CHECK static inline bool api_calls_push(struct api_calls *calls, const struct api_call *call,
+                                             struct error *err)
+{
+    if (!time_span_check(call->start, call->end, err) ||
+        (calls->count == calls->capacity && !api_calls_grow(calls, err)))
+        return false;
+    size_t at = calls->count++;
+    calls->start[at] = call->start;
+    calls->end[at] = call->end;
+    calls->api[at] = call->api;
+    calls->thread[at] = call->thread;
+    calls->correlation[at] = call->correlation;
+    return true;
+}
 
 /* By start, keeping the order of equals. */
 MUST_CHECK bool gpu_ops_sort(struct gpu_ops *ops, struct error *err);

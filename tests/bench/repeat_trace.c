@@ -1,11 +1,14 @@
-/* repeat_trace RUN LAUNCHES OUT: writes a run's work and calls as a native trace, over and over. */
+/*
+ * repeat_trace RUN LAUNCHES OUT [RANKS]: writes a run's work and calls as a native trace, over and
+ * over. Ranks share the launches, and run at the same time.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/trace/encoder.h"
 #include "parser/load.h"
 
-enum { PAUSE_NS = 20000, SECOND = 1000000000 };
+enum { PAUSE_NS = 20000, RANK_LAG_NS = 1237, SECOND = 1000000000 };
 
 struct repeater {
     const struct run *run;
@@ -90,7 +93,7 @@ static bool add_run(struct repeater *repeater, struct error *err)
     return true;
 }
 
-static bool repeat(struct repeater *repeater, int64_t launches, struct error *err)
+static bool repeat(struct repeater *repeater, int64_t launches, int64_t rank, struct error *err)
 {
     const struct run *run = repeater->run;
     if (!run->ops.count || !run->calls.count)
@@ -101,8 +104,8 @@ static bool repeat(struct repeater *repeater, int64_t launches, struct error *er
         highest = run->calls.correlation[i] > highest ? run->calls.correlation[i] : highest;
     }
     struct trace_process process = {
-        .pid = 1,
-        .rank = UNKNOWN,
+        .pid = 1 + rank,
+        .rank = rank,
         .start = UNKNOWN,
         .holds = TRACE_HOLDS_KERNELS | TRACE_HOLDS_COPIES | TRACE_HOLDS_CALLS,
     };
@@ -120,28 +123,33 @@ static bool repeat(struct repeater *repeater, int64_t launches, struct error *er
 
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        fprintf(stderr, "usage: repeat_trace RUN LAUNCHES OUT\n");
+    if (argc != 4 && argc != 5) {
+        fprintf(stderr, "usage: repeat_trace RUN LAUNCHES OUT [RANKS]\n");
         return 2;
     }
-    struct repeater repeater = {.out = fopen(argv[3], "wb")};
-    if (!repeater.out) {
+    FILE *out = fopen(argv[3], "wb");
+    if (!out) {
         perror(argv[3]);
         return 2;
     }
     struct error err = {0};
     struct run_set runs = {0};
-    repeater.encoder = trace_encoder_new((struct trace_origin){1, 1, 1}, &err);
-    bool ok = repeater.encoder && load_runs(argv[1], &(struct load_options){0}, &runs, &err);
-    if (ok) {
-        repeater.run = runs.items[0];
-        ok = repeat(&repeater, strtoll(argv[2], NULL, 10), &err);
+    int64_t ranks = argc == 5 ? strtoll(argv[4], NULL, 10) : 1;
+    bool ok = load_runs(argv[1], &(struct load_options){0}, &runs, &err);
+    for (int64_t rank = 0; ok && rank < ranks; rank++) {
+        struct repeater repeater = {
+            .run = runs.items[0],
+            .encoder = trace_encoder_new((struct trace_origin){1, 1, 1 + (uint64_t)rank}, &err),
+            .out = out,
+            .time_shift = rank * RANK_LAG_NS,
+        };
+        ok = repeater.encoder && repeat(&repeater, strtoll(argv[2], NULL, 10) / ranks, rank, &err);
+        trace_encoder_free(repeater.encoder);
     }
-    if (fclose(repeater.out) != 0 && ok)
+    if (fclose(out) != 0 && ok)
         ok = FAIL_ERRNO(&err, "cannot write");
     if (!ok)
         fprintf(stderr, "repeat_trace: %s\n", err.message);
-    trace_encoder_free(repeater.encoder);
     run_set_free(&runs);
     return ok ? 0 : 2;
 }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "parser/model/timeline.h"
-
 enum {
     /* Slewing moves both clocks alike, so their difference changes only by a step. */
     SMALLEST_STEP_NS = 1000 * 1000,
@@ -69,7 +67,7 @@ static const struct epoch *find_epoch(const struct event_clock *clock, int64_t t
     return NULL;
 }
 
-bool event_clock_place(const struct event_clock *clock, struct trace_span *span)
+bool event_clock_place_by_epoch(const struct event_clock *clock, struct trace_span *span)
 {
     const struct epoch *first = clock->epochs, *last = clock->epochs;
     if (clock->epoch_count > 1) {

@@ -6,6 +6,7 @@
 #define PARSER_FORMATS_NATIVE_CLOCK_H
 
 #include "common/trace/header.h"
+#include "parser/model/timeline.h"
 
 enum { EPOCH_LIMIT = 16 };
 
@@ -34,7 +35,18 @@ int64_t event_clock_place_steady(const struct event_clock *clock, int64_t steady
 /* When the last clocks were read, as a placed time. */
 int64_t event_clock_now(const struct event_clock *clock);
 
+bool event_clock_place_by_epoch(const struct event_clock *clock, struct trace_span *span);
+
 /* False for a span that was timed during a step and fits neither side of it. */
-bool event_clock_place(const struct event_clock *clock, struct trace_span *span);
+static inline bool event_clock_place(const struct event_clock *clock, struct trace_span *span)
+{
+    /* Nearly always the clock was never stepped, and no time is near the limit. */
+    int64_t shift = clock->anchor - clock->epochs[0].offset;
+    if (clock->epoch_count > 1 || llabs(shift) >= TIME_LIMIT / 2 || span->end >= TIME_LIMIT / 2)
+        return event_clock_place_by_epoch(clock, span);
+    span->start += shift;
+    span->end += shift;
+    return span->start <= span->end;
+}
 
 #endif

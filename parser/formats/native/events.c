@@ -82,8 +82,8 @@ static bool select_stream(struct import *import, uint32_t device, uint32_t numbe
            run_intern_stream(import->run, stream, &import->stream, err);
 }
 
-static bool place_whole(struct import *import, int64_t start, int64_t duration,
-                        struct trace_span *span)
+static inline bool place_whole(struct import *import, int64_t start, int64_t duration,
+                               struct trace_span *span)
 {
     *span = (struct trace_span){start, start + duration};
     bool is_timed = event_clock_place(&import->image->clock, span);
@@ -91,7 +91,8 @@ static bool place_whole(struct import *import, int64_t start, int64_t duration,
     return is_timed;
 }
 
-static bool place(struct import *import, int64_t start, int64_t duration, struct trace_span *span)
+static inline bool place(struct import *import, int64_t start, int64_t duration,
+                         struct trace_span *span)
 {
     return place_whole(import, start, duration, span) && image_clip(import->image, span);
 }

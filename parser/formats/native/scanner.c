@@ -1,6 +1,7 @@
 #include "parser/formats/native/scanner.h"
 
 #include <string.h>
+#include <zlib.h>
 
 enum {
     READ_SIZE = 256 * 1024,
@@ -58,7 +59,9 @@ static bool try_chunk(struct scanner *scanner, struct scanned_chunk *chunk, stru
     if (available(scanner) < size)
         return true;
     const uint8_t *payload = front(scanner) + header->size;
-    if (trace_checksum(payload, header->stored_size) == header->payload_checksum) {
+    /* As trace_checksum, which does without zlib for the tracer's sake, but several times faster.
+     */
+    if (crc32(0, payload, header->stored_size) == header->payload_checksum) {
         chunk->payload = payload;
         advance(scanner, size);
         return true;

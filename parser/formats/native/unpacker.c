@@ -38,41 +38,33 @@ static struct cursor take_column(struct cursor *cursor)
     return (struct cursor){cursor->at - size, cursor->at, false};
 }
 
-/* Each plane has a byte for every byte of the plane before whose top bit is set. */
-static bool locate_planes(struct cursor column, size_t rows,
-                          const uint8_t *planes[TRACE_PLANE_LIMIT])
+/*
+ * Each plane has a byte for every byte of the plane before whose top bit is set. `unfinished` lists
+ * the rows of those. The first plane holds the sign, so the later ones only flip bits.
+ */
+static bool read_column(struct cursor column, int64_t *cells, size_t rows, size_t stride,
+                        uint32_t *unfinished)
 {
-    size_t size = rows;
-    for (int plane = 0; plane < TRACE_PLANE_LIMIT; plane++) {
-        if (size > size_of(column))
-            return false;
-        planes[plane] = column.at;
-        uint32_t continued = 0;
-        for (size_t i = 0; i < size; i++)
-            continued += column.at[i] >> 7;
-        column.at += size;
-        size = continued;
-    }
-    return size == 0 && size_of(column) == 0;
-}
-
-static bool read_column(struct cursor column, int64_t *cells, size_t rows, size_t stride)
-{
-    const uint8_t *planes[TRACE_PLANE_LIMIT];
-    if (size_of(column) == 0)
-        return true;
-    if (!locate_planes(column, rows, planes))
-        return false;
+    if (size_of(column) < rows)
+        return size_of(column) == 0;
+    size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
-        uint8_t byte = column.at[row];
-        uint64_t value = byte & 0x7f;
-        for (int plane = 1; plane < TRACE_PLANE_LIMIT && byte > 0x7f; plane++) {
-            byte = *planes[plane]++;
-            value |= (uint64_t)(byte & 0x7f) << 7 * plane;
-        }
-        cells[row * stride] = (int64_t)(value >> 1 ^ -(value & 1));
+        int byte = *column.at++;
+        cells[row * stride] = (byte & 0x7f) >> 1 ^ -(byte & 1);
+        unfinished[count] = (uint32_t)(row * stride);
+        count += byte >> 7;
     }
-    return true;
+    for (int plane = 1; plane < TRACE_PLANE_LIMIT && count <= size_of(column); plane++) {
+        size_t size = count;
+        count = 0;
+        for (size_t i = 0; i < size; i++) {
+            uint64_t byte = *column.at++;
+            cells[unfinished[i]] ^= (int64_t)((byte & 0x7f) << 7 * plane >> 1);
+            unfinished[count] = unfinished[i];
+            count += byte >> 7;
+        }
+    }
+    return count == 0 && size_of(column) == 0;
 }
 
 static bool read_strings(struct unpacker *unpacker, struct cursor column, size_t rows,
@@ -115,7 +107,8 @@ static bool read_table(struct unpacker *unpacker, struct cursor *cursor, uint64_
         return true;
     }
     if (width > 0 && table != TABLE_STRINGS &&
-        !make_zeroed_rows(&unpacker->tables, table, rows, err))
+        !(make_zeroed_rows(&unpacker->tables, table, rows, err) &&
+          ARRAY_RESERVE(&unpacker->unfinished, rows, err)))
         return false;
     for (uint64_t i = 0; i < columns && !cursor->overran; i++) {
         struct cursor column = take_column(cursor);
@@ -124,8 +117,8 @@ static bool read_table(struct unpacker *unpacker, struct cursor *cursor, uint64_
         if (table == TABLE_STRINGS) {
             if (!read_strings(unpacker, column, rows, err))
                 return false;
-        } else if (rows > 0 &&
-                   !read_column(column, unpacker->tables.cells[table].items + i, rows, width)) {
+        } else if (rows > 0 && !read_column(column, unpacker->tables.cells[table].items + i, rows,
+                                            width, unpacker->unfinished.items)) {
             unpacker->defect = "a column does not match its table's rows";
         }
     }
@@ -179,6 +172,7 @@ void unpacker_free(struct unpacker *unpacker)
     trace_tables_free(&unpacker->tables);
     ARRAY_FREE(&unpacker->strings);
     ARRAY_FREE(&unpacker->plain);
+    ARRAY_FREE(&unpacker->unfinished);
     ZSTD_freeDCtx(unpacker->zstd);
     unpacker->zstd = NULL;
 }

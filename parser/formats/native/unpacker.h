@@ -11,6 +11,7 @@ struct unpacker {
     ARRAY(const char *) strings; /* the first is "" */
     const char *defect;          /* why the chunk cannot be used; else NULL */
     ARRAY(uint8_t) plain;
+    ARRAY(uint32_t) unfinished;
     struct ZSTD_DCtx_s *zstd;
 };
 
