@@ -129,6 +129,8 @@ def test_one_capture_at_a_time_and_an_interrupted_one_closes_its_window(lab):
 
 
 def test_program_that_closes_our_descriptor_can_still_be_asked(lab):
+    if any("tsan" in library for library in lab.sanitizers):
+        pytest.skip("ThreadSanitizer reports the program's close() as a race")
     with service(lab, "init serve reuse-descriptors own sleep 400 say ready serve") as process:
         print(file=process.stdin, flush=True)
         process.stdout.readline()

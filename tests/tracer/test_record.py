@@ -70,6 +70,11 @@ def test_command_that_dies_before_cuda_is_said_to(lab):
     assert "died (Killed) before anything was recorded" in outcome.notices[0]
 
 
+def test_command_that_is_killed_before_its_window_is_not_said_to_lack_cuda(lab):
+    outcome = lab.record("--delay", "1h", *lab.host("launch 1 1000 raise 9"))
+    assert "before --delay had passed" in outcome.notices[-1]
+
+
 def test_missing_command_leaves_no_file(lab):
     outcome = lab.record("no-such-program")
     assert (outcome.status, len(outcome.notices), outcome.path.exists()) == (127, 1, False)

@@ -87,7 +87,10 @@ static void prepare_capture(struct setup *setup, const char *root)
     setup->has_driver = setup->capture.driver_version != 0;
     if (!setup->has_driver) {
         /* `cudelta record` starts a session by hand after a command that began none. */
-        journal_add(&(struct event){.kind = EVENT_WARNING, .text = "the program never used CUDA"});
+        const char *reason = setup->plan.options.delay_ns
+                                 ? "the program never used CUDA, or died before --delay had passed"
+                                 : "the program never used CUDA";
+        journal_add(&(struct event){.kind = EVENT_WARNING, .text = reason});
         return;
     }
     add_version(FACT_CUDA_DRIVER, setup->capture.driver_version);
