@@ -26,13 +26,18 @@ static enum owner owner_of_call(const struct host_view *view, size_t call)
 }
 
 /* The lower quartile, since a launch blocks whenever the queue is full. */
-static int64_t usual_launch_time(const struct host_view *view)
+static int64_t usual_launch_time(const struct host_view *view, const struct selection *selection)
 {
     const struct run *run = view->run;
     int64_t sample[LAUNCH_SAMPLE];
     size_t count = 0;
-    size_t stride = run->ops.count / LAUNCH_SAMPLE + 1;
-    for (size_t op = 0; op < run->ops.count; op += stride) {
+    size_t first = 0, end = run->ops.count;
+    while (first < end && !selection_holds_op(selection, first))
+        first++;
+    while (first < end && !selection_holds_op(selection, end - 1))
+        end--;
+    size_t stride = (end - first) / LAUNCH_SAMPLE + 1;
+    for (size_t op = first; op < end; op += stride) {
         uint32_t call = run->ops.call[op];
         if (call != NO_ID && owner_of_call(view, call) == OWNER_LAUNCH)
             sample[count++] = run->calls.end[call] - run->calls.start[call];
@@ -48,11 +53,12 @@ static bool run_used_dla(const struct run *run)
     return false;
 }
 
-bool host_view_make(struct host_view *view, const struct run *run, struct error *err)
+bool host_view_make(struct host_view *view, const struct selection *selection, struct error *err)
 {
+    const struct run *run = selection->run;
     enum { SLOWEST_PLAIN_LAUNCH_NS = 100000 }; /* a graph's launch can take far longer */
     *view = (struct host_view){.run = run, .dla_is_active = run_used_dla(run)};
-    view->launch_ns = usual_launch_time(view);
+    view->launch_ns = usual_launch_time(view, selection);
     if (view->launch_ns > SLOWEST_PLAIN_LAUNCH_NS)
         view->launch_ns = SLOWEST_PLAIN_LAUNCH_NS;
     view->long_stretch_ns = SHORTEST_LONG_STRETCH_NS;
@@ -89,7 +95,7 @@ struct remainder {
     struct error *err;
 };
 
-static int64_t give_from(struct remainder *gap, int64_t time, enum owner owner)
+static inline int64_t give_from(struct remainder *gap, int64_t time, enum owner owner)
 {
     time = time > gap->start ? time : gap->start;
     if (time >= gap->end)

@@ -3,7 +3,7 @@
 #define ANALYZER_ACCOUNT_IDLE_H
 
 #include "analyzer/digest/profile.h"
-#include "parser/model/run.h"
+#include "analyzer/tables/selection.h"
 
 /* A run's calls, threaded so that a gap can be traced back from the launch that ends it. */
 struct host_view {
@@ -15,7 +15,8 @@ struct host_view {
         long_stretch_ns; /* from this on, host time is work and not the way to the next launch */
 };
 
-MUST_CHECK bool host_view_make(struct host_view *view, const struct run *run, struct error *err);
+MUST_CHECK bool host_view_make(struct host_view *view, const struct selection *selection,
+                               struct error *err);
 void host_view_free(struct host_view *view);
 
 struct idle_span {

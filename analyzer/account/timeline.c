@@ -179,7 +179,7 @@ bool account_timeline(struct digest *digest, const struct run_plan *plan, bool w
         (lane->run->holds & startup_needs) == startup_needs && plan->selection->is_everything;
     size_t typical = 0;
     bool ok = copy_steps(&digest->steps, &plan->steps, err) && list_lanes(digest, plan, err) &&
-              host_view_make(&accountant.host, lane->run, err) &&
+              host_view_make(&accountant.host, plan->selection, err) &&
               describe_step_times(digest, &typical, err) &&
               describe_step_contents(digest, lane, typical, err) &&
               describe_loops(digest, lane, err) && profile_stretch(&accountant, typical, err) &&

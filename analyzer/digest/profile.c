@@ -1,14 +1,5 @@
 #include "analyzer/digest/profile.h"
 
-enum owner owner_of_api(enum api_kind kind)
-{
-    static const enum owner of_kind[] = {
-        [API_OTHER] = OWNER_HOST, [API_LAUNCH] = OWNER_LAUNCH, [API_COPY] = OWNER_COPY,
-        [API_SYNC] = OWNER_SYNC,  [API_ALLOC] = OWNER_ALLOC,   [API_LOAD] = OWNER_LOAD,
-    };
-    return of_kind[kind];
-}
-
 const char *owner_name(enum owner owner)
 {
     static const char *const names[] = {

@@ -96,7 +96,15 @@ struct item_estimates profile_estimate_items(const struct profile *profile, cons
                                              size_t count);
 
 /* A trivial call counts as host code. */
-enum owner owner_of_api(enum api_kind kind);
+static inline enum owner owner_of_api(enum api_kind kind)
+{
+    static const enum owner of_kind[] = {
+        [API_OTHER] = OWNER_HOST, [API_LAUNCH] = OWNER_LAUNCH, [API_COPY] = OWNER_COPY,
+        [API_SYNC] = OWNER_SYNC,  [API_ALLOC] = OWNER_ALLOC,   [API_LOAD] = OWNER_LOAD,
+    };
+    return of_kind[kind];
+}
+
 const char *owner_name(enum owner owner);
 
 #endif

@@ -111,12 +111,17 @@ static bool passes(const struct unpacker *unpacker, struct check check)
     return true;
 }
 
+bool unpacker_header_is_sound(const struct trace_header *header)
+{
+    return is_below(header->clocks.wall, TIME_LIMIT) &&
+           is_below(header->clocks.steady, TIME_LIMIT) &&
+           is_below(header->span.start, TIME_LIMIT) && is_below(header->span.end, TIME_LIMIT);
+}
+
 const char *unpacker_find_defect(const struct unpacker *unpacker, const struct trace_header *header)
 {
     static const char impossible[] = "it holds an impossible time or size";
-    if (!is_below(header->clocks.wall, TIME_LIMIT) ||
-        !is_below(header->clocks.steady, TIME_LIMIT) || !is_below(header->span.start, TIME_LIMIT) ||
-        !is_below(header->span.end, TIME_LIMIT))
+    if (!unpacker_header_is_sound(header))
         return impossible;
     if (trace_row_count(&unpacker->tables, TABLE_PROCESS) != 1)
         return "it does not describe one process";

@@ -9,7 +9,7 @@ bool image_begin(struct image *image, struct run *run, int64_t anchor,
     const struct process_row *row = trace_rows(&chunk->tables, TABLE_PROCESS);
     image->process = (uint32_t)run->processes.count;
     image->clock = event_clock_start(row->clock, anchor, header->clocks);
-    image->last_op_end = UNKNOWN;
+    image->last_op_end = image->wanted_work_end = UNKNOWN;
     image->window = (struct trace_span){INT64_MIN, INT64_MAX};
     if (!ARRAY_PUSH(&run->processes, err, (struct process){.start = UNKNOWN}))
         return false;
@@ -110,6 +110,7 @@ bool image_add_chunk(struct image *image, const struct trace_header *header,
         image->last_sequence = header->sequence;
         image->has_ended = header->kind == TRACE_CHUNK_END;
     }
+    image->op_count += chunk->skimmed_ops;
     return ARRAY_PUSH(&image->receipts, err, receipt) && describe_process(image, chunk, err) &&
            image_add_events(image, chunk, header->sequence, err);
 }

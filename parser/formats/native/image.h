@@ -39,6 +39,10 @@ struct image {
     int64_t dropped, untimed;
     size_t op_count;
     int64_t last_op_end; /* placed; UNKNOWN before the first */
+    /* For excerpt.c. The IDs are the lowest of the calls from those times on, or 0. */
+    bool lacks_early_calls;
+    uint32_t first_read_id, first_late_id;
+    int64_t wanted_work_end;
     uint32_t last_sequence;
     bool has_ended; /* with that chunk */
     ARRAY(struct receipt) receipts;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "parser/formats/importer.h"
-#include "parser/formats/native/image.h"
+#include "parser/formats/native/excerpt.h"
 #include "parser/formats/native/scanner.h"
 #include "parser/input/limits.h"
 
@@ -12,11 +12,17 @@ struct damage {
     const char *defect; /* of the first chunk in them whose checksums held; else NULL */
 };
 
+/* In the order of the runs. They outlast a reader, since a second one may start from them. */
+struct excerpts {
+    struct excerpt blank;
+    ARRAY(struct excerpt) of_run;
+};
+
 struct reader {
+    struct excerpts *excerpts;
     struct scanner scanner;
     struct unpacker unpacker;
     struct run_set *runs;
-    size_t first_run;        /* the first in `runs` that is ours */
     struct interner run_ids; /* in the order of `runs` */
     struct interner hosts;   /* by run and host ID */
     ARRAY(int64_t) anchors;  /* for each of those */
@@ -62,13 +68,24 @@ static struct run *find_run(struct reader *reader, uint64_t run_id, struct error
     uint32_t id;
     if (!interner_add(&reader->run_ids, &run_id, sizeof run_id, &id, err))
         return NULL;
-    if (reader->first_run + id < reader->runs->count)
-        return reader->runs->items[reader->first_run + id];
+    if (id < reader->runs->count)
+        return reader->runs->items[id];
+    if (id == reader->excerpts->of_run.count &&
+        !ARRAY_PUSH(&reader->excerpts->of_run, err, reader->excerpts->blank))
+        return NULL;
     struct run *run =
         run_set_add(reader->runs, input_name(reader->scanner.input), "cudelta trace", err);
     if (run)
         run->id = arena_printf(&run->arena, err, "%016" PRIx64, run_id);
     return run && run->id ? run : NULL;
+}
+
+/* The image must have begun. */
+static struct excerpt *excerpt_of(const struct reader *reader, uint32_t image)
+{
+    const struct trace_origin *origin = interner_key(&reader->origins, image);
+    uint32_t run = interner_find(&reader->run_ids, &origin->run, sizeof origin->run);
+    return &reader->excerpts->of_run.items[run];
 }
 
 static bool begin_image(struct reader *reader, struct image *image,
@@ -112,8 +129,11 @@ static bool use_chunk(struct reader *reader, uint32_t index, const struct trace_
         header->sequence > 0 && interner_find(&reader->seen, previous, sizeof previous) == NO_ID;
     struct run *damaged = misses_previous || !reader->last_run ? image->run : reader->last_run;
     reader->last_run = image->run;
-    return charge_damage(reader, damaged, err) &&
-           image_add_chunk(image, header, &reader->unpacker, err);
+    if (!charge_damage(reader, damaged, err) ||
+        !image_add_chunk(image, header, &reader->unpacker, err))
+        return false;
+    excerpt_follow(excerpt_of(reader, index), image);
+    return true;
 }
 
 static bool read_chunk(struct reader *reader, const struct scanned_chunk *chunk, struct error *err)
@@ -130,6 +150,8 @@ static bool read_chunk(struct reader *reader, const struct scanned_chunk *chunk,
         return interner_add(&reader->seen, key, sizeof key, &unused, err) &&
                ARRAY_PUSH(&reader->images.items[index].receipts, err,
                           (struct receipt){.sequence = header->sequence});
+    struct image *image = &reader->images.items[index];
+    reader->unpacker.skims = image->run && excerpt_skims(excerpt_of(reader, index), image, header);
     if (!unpack(&reader->unpacker, header, chunk->payload, err) ||
         !limit_expansion(reader, header, err))
         return false;
@@ -213,17 +235,24 @@ static bool read_trace(struct reader *reader, struct error *err)
         return refuse(reader, first.version, err);
     if (!charge_damage(reader, reader->last_run, err))
         return false;
-    for (size_t i = 0; i < reader->images.count; i++)
-        if (reader->images.items[i].run && !image_finish(&reader->images.items[i], err))
+    for (uint32_t i = 0; i < reader->images.count; i++) {
+        struct image *image = &reader->images.items[i];
+        if (image->run && !image_finish(image, err))
+            return false;
+        if (image->run)
+            excerpt_follow(excerpt_of(reader, i), image);
+    }
+    for (size_t i = 0; i < interner_count(&reader->run_ids); i++)
+        if (!excerpt_drop_early_launches(&reader->excerpts->of_run.items[i], reader->runs->items[i],
+                                         reader->images.items, reader->images.count, err))
             return false;
     return describe_runs(reader, err);
 }
 
-static bool import(struct input *input, const struct load_options *options, struct run_set *runs,
-                   struct error *err)
+static bool read_input(struct input *input, struct excerpts *excerpts, struct run_set *runs,
+                       struct error *err)
 {
-    (void)options;
-    struct reader reader = {.scanner.input = input, .runs = runs, .first_run = runs->count};
+    struct reader reader = {.excerpts = excerpts, .scanner.input = input, .runs = runs};
     bool ok = read_trace(&reader, err);
     for (size_t i = 0; i < reader.images.count; i++)
         image_free(&reader.images.items[i]);
@@ -235,6 +264,29 @@ static bool import(struct input *input, const struct load_options *options, stru
     interner_free(&reader.seen);
     unpacker_free(&reader.unpacker);
     scanner_free(&reader.scanner);
+    return ok;
+}
+
+/* Only a file can be read twice, and the first event of a folder may be in another of its files. */
+static bool import(struct input *input, const struct load_options *options, struct run_set *runs,
+                   struct error *err)
+{
+    const char *path = options->is_part ? NULL : input_plain_path(input);
+    struct excerpts excerpts = {.blank = path ? excerpt_start(options->from, options->to)
+                                              : excerpt_start(0, 0)};
+    bool ok = read_input(input, &excerpts, runs, err);
+    bool suffices = true;
+    for (size_t i = 0; ok && i < runs->count; i++)
+        suffices &= excerpt_suffices(&excerpts.of_run.items[i], runs->items[i]);
+    if (!suffices) {
+        run_set_free(runs);
+        struct input *again = input_open(path, err);
+        if (again)
+            input_watch(again, options->progress);
+        ok = again && read_input(again, &excerpts, runs, err);
+        input_close(again);
+    }
+    ARRAY_FREE(&excerpts.of_run);
     return ok;
 }
 

@@ -1,12 +1,42 @@
 #include "parser/formats/native/unpacker.h"
 
 #include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY /* before 1.4, for ZSTD_findFrameCompressedSize */
 #include <zstd.h>
+
+/* The zstd frames of a payload that are still to come, and where their bytes belong. */
+struct frames {
+    ZSTD_DCtx *zstd;
+    const uint8_t *stored, *stored_end;
+    uint8_t *plain, *plain_end;
+    bool is_damaged;
+};
+
+/* Decompresses the plain bytes from `from` to `to`. Frames that end before them never are. */
+static bool decompress(struct frames *frames, const uint8_t *from, const uint8_t *to)
+{
+    while (frames->plain < to && !frames->is_damaged) {
+        size_t room = (size_t)(frames->plain_end - frames->plain);
+        size_t stored = ZSTD_findFrameCompressedSize(frames->stored,
+                                                     (size_t)(frames->stored_end - frames->stored));
+        frames->is_damaged = ZSTD_isError(stored);
+        if (frames->is_damaged)
+            break;
+        unsigned long long size = ZSTD_getFrameContentSize(frames->stored, stored);
+        if (size > room || frames->plain + size > from)
+            size = ZSTD_decompressDCtx(frames->zstd, frames->plain, room, frames->stored, stored);
+        frames->is_damaged = size > room;
+        frames->plain += frames->is_damaged ? 0 : size;
+        frames->stored += stored;
+    }
+    return !frames->is_damaged;
+}
 
 /* Taking more than is left sets `overran`, and gives zeroes from there on. */
 struct cursor {
     const uint8_t *at, *end;
     bool overran;
+    struct frames *frames;
 };
 
 static size_t size_of(struct cursor cursor)
@@ -18,12 +48,14 @@ static uint64_t take_number(struct cursor *cursor)
 {
     uint64_t number = 0;
     for (int shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
+        if (!decompress(cursor->frames, cursor->at, cursor->at + 1))
+            break;
         uint8_t byte = *cursor->at++;
         number |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             return number;
     }
-    *cursor = (struct cursor){cursor->end, cursor->end, true};
+    *cursor = (struct cursor){cursor->end, cursor->end, true, cursor->frames};
     return 0;
 }
 
@@ -31,11 +63,11 @@ static struct cursor take_column(struct cursor *cursor)
 {
     uint64_t size = take_number(cursor);
     if (size > size_of(*cursor)) {
-        *cursor = (struct cursor){cursor->end, cursor->end, true};
+        *cursor = (struct cursor){cursor->end, cursor->end, true, cursor->frames};
         size = 0;
     }
     cursor->at += size;
-    return (struct cursor){cursor->at - size, cursor->at, false};
+    return (struct cursor){cursor->at - size, cursor->at, false, cursor->frames};
 }
 
 /*
@@ -106,13 +138,18 @@ static bool read_table(struct unpacker *unpacker, struct cursor *cursor, uint64_
         unpacker->defect = "a table has too many rows";
         return true;
     }
+    if (unpacker->skims && (table == TABLE_OPS || table == TABLE_CALLS || table == TABLE_SITES)) {
+        unpacker->skimmed_ops += table == TABLE_OPS ? rows : 0;
+        width = 0;
+    }
     if (width > 0 && table != TABLE_STRINGS &&
         !(make_zeroed_rows(&unpacker->tables, table, rows, err) &&
           ARRAY_RESERVE(&unpacker->unfinished, rows, err)))
         return false;
     for (uint64_t i = 0; i < columns && !cursor->overran; i++) {
         struct cursor column = take_column(cursor);
-        if (i >= width || cursor->overran)
+        if (i >= width || cursor->overran ||
+            (size_of(column) > 0 && !decompress(cursor->frames, column.at, column.end)))
             continue;
         if (table == TABLE_STRINGS) {
             if (!read_strings(unpacker, column, rows, err))
@@ -150,16 +187,23 @@ bool unpack(struct unpacker *unpacker, const struct trace_header *header, const 
     trace_tables_clear(&unpacker->tables);
     unpacker->strings.count = 0;
     unpacker->defect = NULL;
+    unpacker->skimmed_ops = 0;
     if (!ARRAY_PUSH(&unpacker->strings, err, "") ||
         !ARRAY_RESERVE(&unpacker->plain, (size_t)header->plain_size + 1, err))
         return false;
     uint8_t *plain = unpacker->plain.items;
-    size_t size = ZSTD_decompressDCtx(unpacker->zstd, plain, header->plain_size, payload,
-                                      header->stored_size);
-    if (size != header->plain_size)
-        unpacker->defect = "it does not decompress to its stated size";
-    else if (!read_tables(unpacker, (struct cursor){plain, plain + size, false}, err))
+    uint8_t *end = plain + header->plain_size;
+    struct frames frames = {unpacker->zstd, payload, payload + header->stored_size,
+                            plain,          end,     false};
+    if (!unpacker->skims) {
+        frames.is_damaged = ZSTD_decompressDCtx(unpacker->zstd, plain, header->plain_size, payload,
+                                                header->stored_size) != header->plain_size;
+        frames.plain = end;
+    }
+    if (!read_tables(unpacker, (struct cursor){plain, end, false, &frames}, err))
         return false;
+    if (frames.is_damaged)
+        unpacker->defect = "it does not decompress to its stated size";
     if (unpacker->defect)
         return true;
     trace_tables_add_predictions(&unpacker->tables);

@@ -10,6 +10,8 @@ struct unpacker {
     struct trace_tables tables;
     ARRAY(const char *) strings; /* the first is "" */
     const char *defect;          /* why the chunk cannot be used; else NULL */
+    bool skims; /* set by the caller: ops, calls and sites are then left without rows */
+    size_t skimmed_ops;
     ARRAY(uint8_t) plain;
     ARRAY(uint32_t) unfinished;
     struct ZSTD_DCtx_s *zstd;
@@ -23,6 +25,8 @@ MUST_CHECK bool unpack(struct unpacker *unpacker, const struct trace_header *hea
                        const uint8_t *payload, struct error *err);
 void unpacker_free(struct unpacker *unpacker);
 
+/* Whether its times lie from 0 to TIME_LIMIT. */
+bool unpacker_header_is_sound(const struct trace_header *header);
 /* The part of `unpack` that judges the tables. NULL where they are sound. */
 const char *unpacker_find_defect(const struct unpacker *unpacker,
                                  const struct trace_header *header);

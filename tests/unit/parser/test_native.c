@@ -390,7 +390,7 @@ int main(void)
         cmocka_unit_test(test_a_step_of_the_wall_clock_moves_nothing_outside_its_gap),
         TEST(test_events_on_the_steady_clock_ignore_the_wall_clock),
         TEST(test_the_site_is_the_innermost_frame_of_the_users_own),
-        cmocka_unit_test(test_readings_keep_their_stacks),
+        TEST(test_readings_keep_their_stacks),
         cmocka_unit_test(test_own_code_is_told_from_libraries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
