@@ -3,20 +3,24 @@
 
 #include "analyzer/account/sources.h"
 
-static bool copy_losses(struct losses *losses, const struct run *run, struct arena *arena,
+static bool copy_losses(struct run_info *info, const struct run *run, struct arena *arena,
                         struct error *err)
 {
+    struct losses *losses = &info->losses;
     *losses = (struct losses){.cut_short = run->cut_short,
                               .unlisted_ns = run->summary.unlisted_ns,
                               .dropped_records = run->dropped_records,
-                              .untimed_records = run->untimed_records,
-                              .gap_count = run->gaps.count};
-    for (size_t i = 0; i < run->gaps.count && i < MOST_GAPS_KEPT; i++) {
+                              .untimed_records = run->untimed_records};
+    for (size_t i = 0; i < run->gaps.count; i++) {
         const struct gap *gap = &run->gaps.items[i];
-        losses->first_gaps[i] =
+        info->deep_stretches += gap_is_deep(run, gap);
+        if (gap_is_deep(run, gap) || losses->gap_count++ >= MOST_GAPS_KEPT)
+            continue;
+        struct gap_info *kept = &losses->first_gaps[losses->gap_count - 1];
+        *kept =
             (struct gap_info){gap->start > run->start ? (double)gap->start - (double)run->start : 0,
                               (double)gap->end - (double)run->start, run_string(run, gap->reason)};
-        if (!arena_copy_string(arena, &losses->first_gaps[i].reason, err))
+        if (!arena_copy_string(arena, &kept->reason, err))
             return false;
     }
     return true;
@@ -68,8 +72,8 @@ static bool copy_info(struct run_info *info, const struct run *run, struct arena
     for (size_t i = 0; i < run->allocations.count; i++)
         info->allocated |= 1U << run->allocations.items[i].memory;
     bool ok = arena_copy_string(arena, &info->name, err) &&
-              arena_copy_string(arena, &info->format, err) &&
-              copy_losses(&info->losses, run, arena, err) && copy_machine(info, run, arena, err);
+              arena_copy_string(arena, &info->format, err) && copy_losses(info, run, arena, err) &&
+              copy_machine(info, run, arena, err);
     for (size_t i = 0; ok && i < run->warnings.count; i++)
         ok = ARRAY_PUSH(&info->warnings, err, run->warnings.items[i]) &&
              arena_copy_string(arena, &info->warnings.items[i], err);
@@ -103,5 +107,5 @@ bool account_finish(struct digest *digest, const struct run *run, struct error *
     for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
         for (size_t i = 0; ok && i < digest->places[charge].count; i++)
             ok = place_copy_strings(&digest->places[charge].items[i].place, arena, err);
-    return ok;
+    return ok && account_evidence(digest, run, err);
 }

@@ -15,6 +15,9 @@ MUST_CHECK bool account_summary(struct digest *digest, const struct run *run, st
 /* After either: gives each item its means for a step, and copies what is kept of the run. */
 MUST_CHECK bool account_finish(struct digest *digest, const struct run *run, struct error *err);
 
+/* A part of that, once the items have their means. */
+MUST_CHECK bool account_evidence(struct digest *digest, const struct run *run, struct error *err);
+
 /* Parts of account_timeline, once the digest has its steps. `idle` is that of each step. */
 /* Also chooses a typical step: one of median length, of the type with the most time. */
 MUST_CHECK bool describe_step_times(struct digest *digest, size_t *typical, struct error *err);

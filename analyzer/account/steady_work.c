@@ -2,6 +2,7 @@
 #include "analyzer/account/sources.h"
 #include "analyzer/account/sweep.h"
 #include "analyzer/unknown.h"
+#include "common/text.h"
 
 struct ballot {
     uint32_t leader; /* NO_ID before the first vote */
@@ -22,10 +23,37 @@ static void vote(struct ballot *ballot, uint32_t candidate, int64_t weight)
         *ballot = (struct ballot){candidate, llabs(ballot->lead)};
 }
 
+/* How the step's work reached the GPU: after how long a wait, and whether in a graph. */
+static void add_launches(struct digest *digest, const struct lane *lane, const struct step *step)
+{
+    const struct run *run = lane->run;
+    int64_t busy_until = step->start;
+    uint32_t last_call = NO_ID, last_api = NO_ID;
+    bool is_graph = false;
+    for (size_t at = step->first; at < step->last; at++) {
+        uint32_t op = lane->by_launch[at], call = run->ops.call[op];
+        struct item *item = &digest->tables.items[lane_item_at(lane, at)];
+        if (run->ops.start[op] > busy_until)
+            item->idle_before_ns += (double)(run->ops.start[op] - busy_until) / digest->work;
+        busy_until = run->ops.end[op] > busy_until ? run->ops.end[op] : busy_until;
+        if (call == NO_ID)
+            continue;
+        if (run->calls.api[call] != last_api)
+            is_graph = text_contains(run_api_name(run, run->calls.api[call]), "GraphLaunch");
+        if (is_graph) {
+            digest->graph_launches += (call != last_call) / digest->work;
+            digest->graphed_kernels += kind_computes(item->kind) / digest->work;
+        }
+        last_call = call;
+        last_api = run->calls.api[call];
+    }
+}
+
 static void add_step(struct digest *digest, const struct lane *lane, const struct step *step,
                      struct origin_ballots *ballots)
 {
     const struct run *run = lane->run;
+    add_launches(digest, lane, step);
     bool has_places = run->calls.site || run->calls.range;
     for (size_t at = step->first; at < step->last; at++) {
         uint32_t op = lane->by_launch[at];

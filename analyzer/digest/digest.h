@@ -117,8 +117,9 @@ struct digest {
     struct contexts contexts;
     struct blamed_places places[RECOVERABLE_COUNT];
     struct copy_tally copies[RECOVERABLE_COUNT];
-    double *work_calls, *work_ns; /* a step, for each work */
-    double launch_call_ns;        /* or NAN */
+    double *work_calls, *work_ns;           /* a step, for each work */
+    double graph_launches, graphed_kernels; /* a step; a whole graph counts as one kernel */
+    double launch_call_ns;                  /* or NAN */
 
     struct arena arena;
 };

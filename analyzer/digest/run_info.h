@@ -42,7 +42,8 @@ struct run_info {
     struct losses losses;
     unsigned allocated; /* a bit for each enum memory_kind that the run allocates */
     enum layer_kind layer_kind;
-    bool is_replayed; /* by Nsight Compute */
+    bool is_replayed;      /* by Nsight Compute */
+    size_t deep_stretches; /* that `record --deep` slowed; they are no losses */
 
     ARRAY(const char *) warnings;
     ARRAY(struct fact) facts;

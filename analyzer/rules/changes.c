@@ -21,14 +21,14 @@ void diff_rule_add(struct diff_rule_context *context, struct change change)
     context->ok = context->ok && ARRAY_PUSH(&context->findings->changes, context->err, change);
 }
 
-bool diff_rule_claim(struct diff_rule_context *context, pair_filter filter, struct change *change)
+bool diff_rule_claim_with(struct diff_rule_context *context, pair_filter_with filter,
+                          const void *data, struct change *change)
 {
     const struct comparison *comparison = context->comparison;
     const struct pair *pairs = comparison->pairs.items;
     double *cost = change->cost_ns;
-    cost[SIDE_A] = cost[SIDE_B] = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
-        if (context->is_claimed[i] || !pairs[i].is_compared || !filter(comparison, &pairs[i]))
+        if (context->is_claimed[i] || !pairs[i].is_compared || !filter(comparison, &pairs[i], data))
             continue;
         cost[SIDE_A] += pairs[i].of[SIDE_A].ns;
         cost[SIDE_B] += pairs[i].of[SIDE_B].ns;
@@ -37,8 +37,37 @@ bool diff_rule_claim(struct diff_rule_context *context, pair_filter filter, stru
         return false;
     change->worse_side = cost[SIDE_B] > cost[SIDE_A] ? SIDE_B : SIDE_A;
     for (size_t i = 0; i < comparison->pairs.count; i++)
-        context->is_claimed[i] |= pairs[i].is_compared && filter(comparison, &pairs[i]);
+        context->is_claimed[i] |= pairs[i].is_compared && filter(comparison, &pairs[i], data);
     return true;
+}
+
+static bool apply(const struct comparison *comparison, const struct pair *pair, const void *filter)
+{
+    return (*(const pair_filter *)filter)(comparison, pair);
+}
+
+bool diff_rule_claim(struct diff_rule_context *context, pair_filter filter, struct change *change)
+{
+    change->cost_ns[SIDE_A] = change->cost_ns[SIDE_B] = 0;
+    return diff_rule_claim_with(context, apply, (const void *)&filter, change);
+}
+
+void diff_rule_absorb(struct diff_rule_context *context, const struct rule *rule, double delta_ns)
+{
+    struct change *changes = context->findings->changes.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < context->findings->changes.count; i++) {
+        double share = (changes[i].cost_ns[SIDE_B] - changes[i].cost_ns[SIDE_A]) / delta_ns;
+        if (changes[i].finding.rule != rule || !(share > 0 && share < 1.5))
+            changes[kept++] = changes[i];
+    }
+    context->findings->changes.count = kept;
+}
+
+struct blamed_places places_of_item(const struct item *item)
+{
+    return (struct blamed_places){{{item->origin, 1}},
+                                  item->origin.site.file || item->origin.range};
 }
 
 const struct change *change_of(const struct diff_findings *findings, const struct rule *rule,
@@ -64,6 +93,11 @@ static bool can_count(const struct comparison *comparison, enum recoverable char
     bool is_excused = comparison->allowance_ns >= fabs(idle_delta_ns(comparison));
     return compares_idle_time(comparison) && comparison->metric != METRIC_STARTUP &&
            !(is_excused && tracing_differs(comparison));
+}
+
+bool idle_can_count(const struct comparison *comparison)
+{
+    return can_count(comparison, RECOVERABLE_LAUNCHES);
 }
 
 /* Whether the cost of a steady finding is materially higher on its side than on the other. */

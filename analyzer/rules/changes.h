@@ -61,6 +61,20 @@ typedef bool (*pair_filter)(const struct comparison *comparison, const struct pa
  */
 bool diff_rule_claim(struct diff_rule_context *context, pair_filter filter, struct change *change);
 
+/* Likewise for a filter that needs data. The costs that the change already has are added to. */
+typedef bool (*pair_filter_with)(const struct comparison *comparison, const struct pair *pair,
+                                 const void *data);
+bool diff_rule_claim_with(struct diff_rule_context *context, pair_filter_with filter,
+                          const void *data, struct change *change);
+
+/* Drops that rule's change, a symptom, where idle time that changed by `delta_ns` holds most of it.
+ */
+void diff_rule_absorb(struct diff_rule_context *context, const struct rule *rule, double delta_ns);
+/* Whether idle time is compared, and neither noise nor tracing can explain its change. */
+bool idle_can_count(const struct comparison *comparison);
+/* Where the item is launched from. */
+struct blamed_places places_of_item(const struct item *item);
+
 /* Whether that much time is a material part of the difference. */
 bool change_is_material(const struct comparison *comparison, double delta_ns);
 

@@ -58,7 +58,7 @@ static struct finding finding_for(const struct digest *digest, const struct item
                    NUMBER_VALUE("registers", shape.registers ? (double)shape.registers : NAN),
                    NUMBER_VALUE("occupancy", occupancy.share),
                    TEXT_VALUE("occupancy_limit", occupancy.share < 0.99 ? occupancy.limit : NULL)},
-        .places = {{{item->origin, 1}}, item->origin.site.file || item->origin.range},
+        .places = places_of_item(item),
     };
 }
 

@@ -238,6 +238,7 @@ static void add_row(struct item *item, const struct summary_row *row, const stru
     if (timing->mean == UNKNOWN && timing->count > 0)
         timing->mean = timing->total / timing->count;
     item->name_is_cut = row->name_is_cut;
+    item->provider = row->provider;
     item->bytes = add_known(item->bytes, row->bytes);
     if (work->shape.grid[0] > 0)
         item->shapes[item->shape_count++] = (struct shape_use){.shape = work->shape,

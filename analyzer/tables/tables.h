@@ -2,6 +2,7 @@
 #ifndef ANALYZER_TABLES_TABLES_H
 #define ANALYZER_TABLES_TABLES_H
 
+#include "analyzer/digest/evidence.h"
 #include "analyzer/digest/place.h"
 #include "analyzer/identity/identity.h"
 #include "analyzer/stats/quantile.h"
@@ -30,10 +31,14 @@ struct item {
     int64_t bytes;
     struct shape_use *shapes; /* the costliest first */
     size_t shape_count;
+    struct kernel_evidence *evidence; /* for the shapes that have any */
+    size_t evidence_count;
+    enum provider provider; /* of an ONNX node */
 
     /* From the steps: means, and where most of that time was launched from. */
     double step_calls, step_ns;
-    bool is_steady; /* false if it runs only at start-up, or on another device */
+    double idle_before_ns; /* in which the GPU waited for it; 0 without a timeline */
+    bool is_steady;        /* false if it runs only at start-up, or on another device */
     struct place origin;
 };
 

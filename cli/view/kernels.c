@@ -1,7 +1,7 @@
 /* What --kernel shows: full names, the distribution of calls, and launch shapes. */
 #include <string.h>
 
-#include "cli/view/build.h"
+#include "cli/view/evidence/evidence.h"
 #include "common/text.h"
 
 enum { USUAL_KERNELS = 10, USUAL_SHAPES = 8, LONGEST_PIECE = 256 };
@@ -89,6 +89,11 @@ static void add_item(struct view *view, const char *label, const struct item *it
     if (*origin)
         add_paragraph(view, (struct paragraph){PARAGRAPH_DETAIL,
                                                .text = say(&view->prose, "Launched %s.", origin)});
+    sentences evidence = {0};
+    describe_evidence(&view->prose, item, &evidence);
+    for (size_t i = 0; i < evidence.count; i++)
+        add_paragraph(view, (struct paragraph){PARAGRAPH_DETAIL, .text = evidence.items[i]});
+    ARRAY_FREE(&evidence);
     add_distribution(view, item);
     add_shapes(view, item);
 }
@@ -141,6 +146,9 @@ static void add_pair(struct view *view, const struct comparison *comparison,
                 say(prose, "%s: %s -> %s a %s, %s", words->label,
                     figure_time(pair->of[SIDE_A].ns).text, figure_time(pair->of[SIDE_B].ns).text,
                     unit_of_diff(comparison), pair->changed ? "changed" : "not changed"));
+    for (size_t i = 0; i < COUNT_OF(words->why); i++)
+        if (*words->why[i])
+            add_paragraph(view, (struct paragraph){.text = words->why[i]});
     add_paragraph(view, (struct paragraph){
                             .style = STYLE_FAINT,
                             .text = say(prose, "%s%s%s",

@@ -22,6 +22,7 @@ enum paragraph_kind {
     PARAGRAPH_HEADING, /* an item that is the title of its details */
     PARAGRAPH_DETAIL,  /* more on the last item */
     PARAGRAPH_CLOSING, /* stands outside any list */
+    PARAGRAPH_COMMAND, /* to be copied, so never wrapped; it holds no backtick */
 };
 
 struct paragraph {
@@ -31,7 +32,7 @@ struct paragraph {
     const char *label; /* "A: ", which comes before the text; or "" */
 };
 
-enum { MOST_COLUMNS = 8, MOST_ROW_NOTES = 3 };
+enum { MOST_COLUMNS = 8, MOST_ROW_NOTES = 5 };
 
 struct column {
     const char *title;

@@ -29,6 +29,7 @@ struct pair_view {
     const char *full_label; /* with the variant, where another kernel has the same label */
     const char *reason;     /* why they are paired; "" for equal names */
     const char *detail;     /* what differs in how they run; or "" */
+    const char *why[2];     /* what differs in code and operands, and in counters; or "" */
 };
 
 struct breakdown_view {
@@ -52,6 +53,7 @@ struct view {
     const char *runs[SIDE_COUNT];
     ARRAY(struct finding_view) findings;
     sentences notes, advice;
+    const char *command;        /* that the last advice asks for; or NULL */
     struct pair_view *pairs;    /* one for each of the comparison's */
     const char **cause_labels;  /* likewise */
     struct breakdown breakdown; /* the one that leads, if any; the JSON always has one */

@@ -62,6 +62,8 @@ static void write_pairs(struct json *json, const char *key, const struct view *v
         write_interval(json, pair->interval);
         write_pair_side(json, comparison, pair, SIDE_A);
         write_pair_side(json, comparison, pair, SIDE_B);
+        if (computing)
+            json_pair_evidence(json, view, pair);
         write_names(json, "a", &comparison->sides[SIDE_A], &pair->of[SIDE_A]);
         write_names(json, "b", &comparison->sides[SIDE_B], &pair->of[SIDE_B]);
         json_object_end(json);
@@ -148,6 +150,7 @@ void json_diff(struct json *json, const struct view *view)
     write_differences(json, view->diff_findings);
     json_notes(json, view);
     json_sentences(json, "next", &view->advice);
+    json_string(json, "next_command", view->command);
     write_pairs(json, "kernels", view, true);
     write_pairs(json, "transfers", view, false);
     json_object_end(json);

@@ -17,6 +17,9 @@ void json_findings(struct json *json, const struct view *view);
 /* The warning comes first. */
 void json_notes(struct json *json, const struct view *view);
 void json_shape(struct json *json, const struct launch_shape *shape);
+/* The keys for code, operands and counters, into the object that is open. */
+void json_item_evidence(struct json *json, const struct item *item);
+void json_pair_evidence(struct json *json, const struct view *view, const struct pair *pair);
 void json_sentences(struct json *json, const char *key, const sentences *list);
 /* Clocks and counts are numbers; every other fact is a string. */
 void json_fact(struct json *json, const char *key, const char *fact_key, const char *value);

@@ -28,6 +28,7 @@ static void write_kernel_detail(struct json *json, const struct item *item)
     json_array_end(json);
     json_site(json, "site", &item->origin.site);
     json_string(json, "range", item->origin.range);
+    json_item_evidence(json, item);
 }
 
 static void write_items(struct json *json, const char *key, const struct digest *digest,
@@ -45,6 +46,8 @@ static void write_items(struct json *json, const char *key, const struct digest 
         json_number(json, "step_calls", digest->has_steps ? item->step_calls : NAN);
         if (kind == WORK_KERNEL)
             write_kernel_detail(json, item);
+        else if (item->provider != PROVIDER_UNKNOWN)
+            json_string(json, "provider", provider_name(item->provider));
         else if (kind != WORK_LAYER && kind != WORK_GRAPH)
             json_integer(json, "bytes", item->bytes);
         json_object_end(json);

@@ -75,6 +75,10 @@ void markdown_print(FILE *out, const struct view *view)
         }
         for (size_t at = 0; at < section->paragraphs.count; at++) {
             const struct paragraph *paragraph = &section->paragraphs.items[at];
+            if (paragraph->kind == PARAGRAPH_COMMAND) {
+                fprintf(out, "  `%s`\n", paragraph->text);
+                continue;
+            }
             fprintf(out, "%s- %s", paragraph->kind == PARAGRAPH_DETAIL ? "  " : "",
                     paragraph->label);
             put(out, paragraph->style, paragraph->text);

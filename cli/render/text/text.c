@@ -37,6 +37,10 @@ static void print_paragraphs(const struct terminal *terminal, const struct secti
     size_t indent = 0;
     for (size_t i = 0; i < section->paragraphs.count; i++) {
         const struct paragraph *paragraph = &section->paragraphs.items[i];
+        if (paragraph->kind == PARAGRAPH_COMMAND) {
+            fprintf(terminal->out, "  %s\n", paragraph->text);
+            continue;
+        }
         if (paragraph->kind == PARAGRAPH_DETAIL) {
             layout_pad(terminal, indent);
         } else {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cli/view/contexts.h"
+#include "cli/view/evidence/evidence.h"
 #include "cli/view/findings/wording.h"
 #include "common/facts.h"
 #include "common/text.h"
@@ -123,6 +124,30 @@ static bool has_larger_grid(const struct pair *pair)
            memcmp(a->shape.block, b->shape.block, sizeof a->shape.block) == 0;
 }
 
+/* With the counters where they are known, and else how to get them. */
+static void advise_on_kernel(struct view *view, const struct pair *pair, const struct member *lead)
+{
+    struct prose *prose = &view->prose;
+    struct contrast contrast = contrast_of(view->comparison, pair);
+    const char *label = lead->item->label;
+    bool lacks_counters = pair->kind == WORK_KERNEL &&
+                          lead->item->identity.role != ROLE_COLLECTIVE &&
+                          (contrast.usage[SIDE_A].calls == 0 || contrast.usage[SIDE_B].calls == 0);
+    const char *own = advice_for_kernel(prose, lead->digest, lead->item);
+    if (contrast.code == LIKENESS_SAME && contrast.operands == LIKENESS_SAME)
+        advise(view, say(prose,
+                         "%s has the same code and operands, so compare the values in them, the "
+                         "clocks, and what else runs on the GPU.",
+                         label));
+    else if (own)
+        advise(view, say(prose, "%s: %s", label, own));
+    if (lacks_counters && view->advice.count < MOST_ADVICE) {
+        const char *how = advice_for_counters(view, pair);
+        if (how)
+            advise(view, how);
+    }
+}
+
 static void advise_on_pair(struct view *view, const struct pair *pair)
 {
     struct prose *prose = &view->prose;
@@ -149,6 +174,11 @@ static void advise_on_pair(struct view *view, const struct pair *pair)
     else if (pair->of[SIDE_B].calls / pair->of[SIDE_A].calls >
              sqrt(pair->of[SIDE_B].ns / pair->of[SIDE_A].ns))
         advise(view, say(prose, "Find out why B launches %s more often.", label));
+    else if (contrast_of(comparison, pair).tensor_change == TENSOR_SIZES)
+        advise(view, say(prose,
+                         "%s is given tensors of other sizes on B: find where they first differ, "
+                         "from the input and the batch on.",
+                         label));
     else if (has_larger_grid(pair))
         advise(view,
                say(prose,
@@ -156,8 +186,7 @@ static void advise_on_pair(struct view *view, const struct pair *pair)
                    "input and batch.",
                    label));
     else
-        advise(view,
-               say(prose, "%s: %s", label, advice_for_kernel(prose, lead->digest, lead->item)));
+        advise_on_kernel(view, pair, lead);
 }
 
 /* Working on the largest of many small causes would recover little. */
@@ -224,22 +253,31 @@ static void advise_on_function(struct view *view)
                          phrase_place(&view->prose, &place)));
 }
 
-static void advise_on_slowdown(struct view *view)
+/* A rule that compares the two sides names a cause, where the others name a symptom. */
+static void advise_by_findings(struct view *view, bool causes_only)
 {
     const struct comparison *comparison = view->comparison;
-    if (view->advice.count == 0 && change_of(view->diff_findings, &rule_uniform_slowdown, NULL))
-        advise_on_lower_clock(view);
-    if (view->advice.count == 0)
-        advise_on_function(view);
     for (size_t i = 0; view->advice.count == 0 && i < view->findings.count; i++) {
         const struct change *change = view->findings.items[i].change;
         double growth = change->cost_ns[SIDE_B] - change->cost_ns[SIDE_A];
         bool is_of_the_metric =
             (change->finding.phase == PHASE_STARTUP) == (comparison->metric == METRIC_STARTUP);
         if (is_of_the_metric && growth >= comparison_delta_ns(comparison) / 3 &&
-            change->finding.rule != &rule_dominant_kernel)
+            change->finding.rule != &rule_dominant_kernel &&
+            !(causes_only && change->is_of_one_side))
             advise(view, view->findings.items[i].fix);
     }
+}
+
+static void advise_on_slowdown(struct view *view)
+{
+    const struct comparison *comparison = view->comparison;
+    if (view->advice.count == 0 && change_of(view->diff_findings, &rule_uniform_slowdown, NULL))
+        advise_on_lower_clock(view);
+    advise_by_findings(view, true);
+    if (view->advice.count == 0)
+        advise_on_function(view);
+    advise_by_findings(view, false);
     if (view->advice.count > 0 || comparison->causes.count == 0)
         return;
     const struct cause *top = comparison->causes.items;
@@ -269,7 +307,7 @@ void write_advice(struct view *view)
         if (holds_b_back || change->finding.rule == &rule_no_gpu_work)
             advise(view, view->findings.items[i].fix);
     }
-    if (comparison->programs_differ)
+    if (comparison->programs_differ && !change_of(view->diff_findings, &rule_backend_change, NULL))
         advise(view, "Check that all the files are runs of the same program, doing the same job.");
     else if (comparison->work_vanished)
         advise(view,
@@ -282,7 +320,7 @@ void write_advice(struct view *view)
     if (comparison->doubt == DOUBT_ONE_RUN)
         advise_on_function(view);
     const struct difference *gpu = difference_starting(view, FACT_GPU);
-    if (comparison->verdict == VERDICT_SLOWER && gpu && gpu->suspect &&
+    if (comparison->verdict == VERDICT_SLOWER && !view->command && gpu && gpu->suspect &&
         text_equals(gpu->key, FACT_GPU))
         advise(view,
                "The GPUs differ: run both on one of them, to tell the software from the hardware.");

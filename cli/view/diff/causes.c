@@ -89,8 +89,10 @@ static void add_cause(struct view *view, struct table *table, const struct cause
         bool has_detail =
             cause->changed && (view->options.all || is_major || table->rows.count == 0);
         row.notes[0] = has_detail ? phrase_place(&view->prose, &lead->item->origin) : NULL;
-        row.notes[1] = view_pair(view, pair)->reason;
-        row.notes[2] = has_detail ? view_pair(view, pair)->detail : NULL;
+        row.notes[1] = has_detail ? view_pair(view, pair)->why[0] : NULL;
+        row.notes[2] = has_detail ? view_pair(view, pair)->why[1] : NULL;
+        row.notes[3] = view_pair(view, pair)->reason;
+        row.notes[4] = has_detail ? view_pair(view, pair)->detail : NULL;
     }
     add_row(view, table, row);
 }

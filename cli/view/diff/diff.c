@@ -116,6 +116,8 @@ static void add_body(struct view *view)
         add_paragraph(view,
                       (struct paragraph){PARAGRAPH_CLOSING, STYLE_PLAIN, view->advice.items[i],
                                          i == 0 ? "Next: " : "Then: "});
+    if (view->command)
+        add_paragraph(view, (struct paragraph){PARAGRAPH_COMMAND, .text = view->command});
 }
 
 static void write_head(struct view *view)

@@ -1,7 +1,7 @@
 /* A pair in words: its label, why its sides belong together, and what differs between them. */
 #include <math.h>
 
-#include "cli/view/build.h"
+#include "cli/view/evidence/evidence.h"
 #include "common/text.h"
 
 static const char *phrase_reason(enum match_reason reason)
@@ -38,6 +38,28 @@ static const char *with_others(const struct pair_wording *wording, int side, con
     return count > 1 ? say(wording->prose, "%s and %zu more", name, count - 1) : name;
 }
 
+/* A label is true of all the steady kernels that it stands for: "gemm<bf16> and gemm<float>". */
+static const char *label_of_side(const struct pair_wording *wording, int side)
+{
+    const struct side *own = &wording->comparison->sides[side];
+    const struct pair_side *of = &wording->pair->of[side];
+    const char *first = wording->leads[side]->label, *second = NULL;
+    size_t others = 0;
+    bool has_third = false;
+    for (size_t i = 0; i < of->count; i++) {
+        const char *label = own->members.items[of->members[i]].item->label;
+        if (!(own->profile.means[measure_of_calls(of->members[i])] > 0) ||
+            text_equals(label, first))
+            continue;
+        others++;
+        has_third |= second && !text_equals(label, second);
+        second = second ? second : label;
+    }
+    if (has_third)
+        return say(wording->prose, "%s and %zu more", first, others);
+    return second ? say(wording->prose, "%s and %s", first, second) : first;
+}
+
 static const char *label_of(const struct pair_wording *wording)
 {
     const struct pair *pair = wording->pair;
@@ -55,9 +77,10 @@ static const char *label_of(const struct pair_wording *wording)
                    ? work_kind_name(pair->kind)
                    : say(wording->prose, "%s %s", work_kind_name(pair->kind),
                          copy_direction_name(a->direction));
-    if (pair->match == MATCH_FAMILY && !text_equals(a->label, b->label))
-        return say(wording->prose, "%s -> %s", a->label, b->label);
-    return pair->is_other_shapes ? say(wording->prose, "%s, other shapes", b->label) : b->label;
+    const char *of[] = {label_of_side(wording, SIDE_A), label_of_side(wording, SIDE_B)};
+    if (pair->match == MATCH_FAMILY && !text_equals(of[SIDE_A], of[SIDE_B]))
+        return say(wording->prose, "%s -> %s", of[SIDE_A], of[SIDE_B]);
+    return pair->is_other_shapes ? say(wording->prose, "%s, other shapes", of[SIDE_B]) : of[SIDE_B];
 }
 
 static const char *reason_for_transfers(const struct pair_wording *wording)
@@ -76,6 +99,11 @@ static const char *reason_of(const struct pair_wording *wording)
     struct prose *prose = wording->prose;
     if (!wording->leads[SIDE_A] || !wording->leads[SIDE_B])
         return wording->leads[SIDE_A] ? "only in A" : "only in B";
+    enum provider providers[] = {wording->leads[SIDE_A]->provider,
+                                 wording->leads[SIDE_B]->provider};
+    if (providers[SIDE_A] != providers[SIDE_B] && providers[SIDE_A] && providers[SIDE_B])
+        return say(prose, "provider %s -> %s", provider_name(providers[SIDE_A]),
+                   provider_name(providers[SIDE_B]));
     if (pair->match == MATCH_EXACT)
         return "";
     if (!kind_computes(pair->kind))
@@ -157,8 +185,14 @@ void word_pairs(struct view *view)
         const struct item *lead = pair_latest_lead(comparison, pair)->item;
         bool has_one_name =
             (pair->match == MATCH_EXACT || pair->match >= MATCH_ADDED) && label == lead->label;
-        view->pairs[i] =
-            (struct pair_view){label, has_one_name ? phrase_item(&view->prose, lead) : label,
-                               reason_of(&wording), detail_of(&wording)};
+        struct contrast contrast = contrast_of(comparison, pair);
+        view->pairs[i] = (struct pair_view){
+            .label = label,
+            .full_label = has_one_name ? phrase_item(&view->prose, lead) : label,
+            .reason = reason_of(&wording),
+            .detail = detail_of(&wording),
+            .why = {phrase_cause(&view->prose, &contrast, pair),
+                    phrase_counters(&view->prose, &contrast, pair)},
+        };
     }
 }

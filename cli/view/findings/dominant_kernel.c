@@ -1,3 +1,4 @@
+#include "cli/view/evidence/evidence.h"
 #include "cli/view/findings/wording.h"
 #include "common/text.h"
 
@@ -11,6 +12,13 @@ static const char *describe_launch(struct prose *prose, const struct finding *fi
         text = say(prose, "%s, %u registers", text, use->shape.registers);
     double occupancy = finding_number(finding, "occupancy");
     const char *limit = finding_text(finding, "occupancy_limit");
+    const struct code_facts *code = item_code(finding->item);
+    struct usage usage = usage_of_item(finding->item);
+    if (code && code->spills > 0)
+        text = say(prose, "%s, %s spill%s", text, figure_count((double)code->spills).text,
+                   plural((double)code->spills));
+    if (usage_busiest(&usage) != UNIT_COUNT)
+        return say(prose, "%s; %s", text, phrase_bound(prose, &usage));
     if (limit)
         return say(prose, "%s; occupancy is limited to %s by %s", text,
                    figure_share(occupancy).text, limit);
@@ -23,6 +31,10 @@ const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
     const struct identity *identity = &item->identity;
     const struct shape_use *use = item_main_shape(item);
     const struct device_info *device = digest_device(digest);
+    if (item->provider == PROVIDER_CPU)
+        return "It runs on the CPU: see whether a GPU provider can take it.";
+    if (item->kind == WORK_LAYER && digest->info.layer_kind != LAYERS_OF_TENSORRT)
+        return "Record the program with 'cudelta record' to see the kernels behind it.";
     if (item->kind == WORK_LAYER)
         return "See which tactic and precision TensorRT chose for it (trtexec --dumpLayerInfo "
                "--profilingVerbosity=detailed).";
@@ -43,12 +55,15 @@ const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
                    "Its grid of %.0f block%s leaves most of the %u multiprocessors idle: spread "
                    "the work over more blocks, or batch more.",
                    blocks, plural(blocks), device->multiprocessors);
+    const char *by_evidence = advice_from_evidence(prose, item);
+    if (by_evidence)
+        return by_evidence;
     if (identity->role == ROLE_MATRIX)
         return "Try a lower precision, or sizes that are multiples of 8.";
     if (text_contains(identity->demangled, "elementwise_kernel"))
         return "Check its operands' sizes: broadcasting, strides or a type conversion can make it "
                "move far more memory than intended.";
-    return "Profile it with Nsight Compute (ncu) to see what limits it.";
+    return NULL;
 }
 
 struct finding_words word_dominant_kernel(const struct wording *wording)
@@ -57,12 +72,15 @@ struct finding_words word_dominant_kernel(const struct wording *wording)
     const struct finding *finding = wording->finding;
     const struct digest *digest = wording->digest;
     double calls = finding_number(finding, "calls");
+    const char *advice = advice_for_kernel(prose, digest, finding->item);
     return (struct finding_words){
         say(prose, "%s takes %s of the %s, in %s call%s of %s%s.", finding->subject,
             figure_share(finding_number(finding, "share")).text,
             digest->source == SOURCE_TIMELINE ? unit_of_run(digest) : "GPU time",
             figure_count(calls).text, plural(calls),
             figure_time(finding_number(finding, "call_ns")).text, describe_launch(prose, finding)),
-        advice_for_kernel(prose, digest, finding->item),
+        advice
+            ? advice
+            : "Its counters show what limits it: record with --deep, or use Nsight Compute (ncu).",
     };
 }

@@ -23,7 +23,7 @@ struct finding_words {
 /* By the finding's rule. `side` is the one that it is of, or that is worse. */
 struct finding_words word_finding(struct view *view, const struct finding *finding, int side);
 
-/* What to try for a kernel that takes long, by what it is and how it is launched. */
+/* What to try for a kernel that takes long, by what it is and how it is launched; or NULL. */
 const char *advice_for_kernel(struct prose *prose, const struct digest *digest,
                               const struct item *item);
 

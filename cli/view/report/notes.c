@@ -25,6 +25,12 @@ static void note_losses(struct prose *prose, const struct digest *digest, senten
     }
     if (info->losses.gap_count > MOST_GAPS_KEPT)
         say_into(prose, notes, "There are %zu more gaps.", info->losses.gap_count - MOST_GAPS_KEPT);
+    if (info->deep_stretches > 0)
+        say_into(prose, notes, "The steps that --deep measured are left out of the timings.");
+    if (info->is_replayed)
+        say_into(prose, notes,
+                 "Nsight Compute runs each kernel alone, by default with cold caches and fixed "
+                 "clocks, so its times are not those of a real run.");
     if (info_used_dla(info))
         say_into(prose, notes,
                  "The DLA was active. Its work cannot be traced, so time in waits is unknown.");

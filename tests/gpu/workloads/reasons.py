@@ -1,6 +1,6 @@
 """reasons.py NAME good|bad [STEPS]: PyTorch loops whose kernels get slower for one reason each.
 
-It prints a digest of the last result.
+It prints a digest of a part of the last result.
 """
 
 import hashlib
@@ -76,4 +76,4 @@ if __name__ == "__main__":
     for _ in range(int(sys.argv[3]) if len(sys.argv) > 3 else 200):
         result = run_step()
         torch.cuda.synchronize()
-    print(hashlib.sha256(result.cpu().contiguous().numpy().tobytes()).hexdigest())
+    print(hashlib.sha256(result.flatten()[::101].cpu().numpy().tobytes()).hexdigest())
