@@ -126,6 +126,10 @@ struct digest {
 
 void digest_free(struct digest *digest);
 
+/* Copies the kernels' evidence from another run of the same program, but none of its timings. */
+MUST_CHECK bool digest_take_evidence(struct digest *digest, const struct digest *deep,
+                                     struct error *err);
+
 /* Repeats of one program. The set owns them. */
 struct digest_set {
     struct digest **items;

@@ -171,6 +171,7 @@ static const struct field run_info[] = {
     {ONE(run_info, allocated)},
     {ONE(run_info, layer_kind), .below = LAYERS_OF_PYTORCH + 1},
     {ONE(run_info, is_replayed)},
+    {ONE(run_info, deep_stretches)},
     {LIST(run_info, warnings)},
     {LIST(run_info, facts), .fields = fact, .is_detail = true},
     {LIST(run_info, processes), .fields = process_info},
@@ -197,6 +198,70 @@ static const struct field shape_use[] = {
     {0},
 };
 
+static const struct field code_facts[] = {
+    {ONE(code_facts, hash)},
+    {ONE(code_facts, spills)},
+    {ONE(code_facts, bytes)},
+    {ONE(code_facts, registers)},
+    {ONE(code_facts, register_cap)},
+    {ONE(code_facts, frame_bytes)},
+    {ONE(code_facts, sm)},
+    {ONE(code_facts, ptx_sm)},
+    {ONE(code_facts, toolkit)},
+    {ONE(code_facts, origin)},
+    {0},
+};
+
+static const struct field kernel_metrics[] = {
+    {ONE(kernel_metrics, dram_bytes), .is_rough = true},
+    {ONE(kernel_metrics, l2_bytes), .is_rough = true},
+    {ONE(kernel_metrics, instructions), .is_rough = true},
+    {ONE(kernel_metrics, occupancy), .is_rough = true},
+    {ONE(kernel_metrics, tensor_use), .is_rough = true},
+    {ONE(kernel_metrics, compute_throughput), .is_rough = true},
+    {ONE(kernel_metrics, memory_throughput), .is_rough = true},
+    {0},
+};
+
+static const struct field kernel_counters[] = {
+    {ONE(kernel_counters, launches)},
+    {ONE(kernel_counters, metrics), .fields = kernel_metrics},
+    {ONE(kernel_counters, ns), .is_rough = true},
+    {ONE(kernel_counters, dram_share), .is_rough = true},
+    {ONE(kernel_counters, l2_share), .is_rough = true},
+    {ONE(kernel_counters, instruction_share), .is_rough = true},
+    {0},
+};
+
+static const struct field tensor_info[] = {
+    {ONE(tensor_info, type)},
+    {ONE(tensor_info, position)},
+    {ONE(tensor_info, rank), .below = OPERAND_MAX_RANK + 1},
+    {ONE(tensor_info, has_strides)},
+    {FIXED(tensor_info, sizes)},
+    {FIXED(tensor_info, strides)},
+    {0},
+};
+
+static const struct field operator_call[] = {
+    {ONE(operator_call, name)},
+    {ONE(operator_call, share)},
+    {COUNTED(operator_call, tensors, tensor_count), .fields = tensor_info},
+    {0},
+};
+
+static const struct field kernel_evidence[] = {
+    {ONE(kernel_evidence, shape), .fields = launch_shape},
+    {ONE(kernel_evidence, step_calls)},
+    {ONE(kernel_evidence, step_ns)},
+    {ONE(kernel_evidence, code_variants)},
+    {ONE(kernel_evidence, code), .fields = code_facts},
+    {ONE(kernel_evidence, has_counters)},
+    {ONE(kernel_evidence, counters), .fields = kernel_counters},
+    {COUNTED(kernel_evidence, calls, call_count), .fields = operator_call},
+    {0},
+};
+
 /* A kernel's identity and label are worked out anew, so that old digests gain from new rules. */
 static const struct field item[] = {
     {ONE(item, kind), .below = WORK_LAYER + 1},
@@ -210,6 +275,9 @@ static const struct field item[] = {
     {SIZED(item, vigintiles, one_per_vigintile), .can_be_null = true, .is_detail = true},
     {ONE(item, bytes)},
     {COUNTED(item, shapes, shape_count), .fields = shape_use, .is_detail = true},
+    {COUNTED(item, evidence, evidence_count), .fields = kernel_evidence},
+    {ONE(item, provider), .below = PROVIDER_OTHER + 1},
+    {ONE(item, idle_before_ns)},
     {ONE(item, step_calls)},
     {ONE(item, step_ns)},
     {ONE(item, is_steady)},
@@ -403,6 +471,8 @@ static const struct field digest[] = {
     {FIXED(digest, places), .fields = blamed_places, .is_detail = true},
     {FIXED(digest, copies), .fields = copy_tally},
     {ONE(digest, launch_call_ns)},
+    {ONE(digest, graph_launches)},
+    {ONE(digest, graphed_kernels)},
     {0},
 };
 
