@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/notice.h"
+#include "common/linux.h"
 #include "common/recording.h"
 #include "common/trace/encoder.h"
 

@@ -8,6 +8,7 @@
 
 #include "cli/launch/caller.h"
 #include "cli/notice.h"
+#include "common/linux.h"
 #include "common/trace/header.h"
 
 bool claim_check(const char *path, bool force, struct error *err)

@@ -1,10 +1,10 @@
 #include "tracer/output/mailbox.h"
 
-#include <linux/memfd.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/linux.h"
 #include "common/mailbox.h"
 #include "tracer/base/descriptor.h"
 
