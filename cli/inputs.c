@@ -143,3 +143,12 @@ struct digest *digest_of_argument(const char *path, unsigned run_number,
     inputs_free(&inputs);
     return digest;
 }
+
+bool keep_cut(struct plan_options *options, const struct digest *digest, struct arena *arena,
+              struct error *err)
+{
+    options->selection = digest->selection;
+    options->step_name = digest->step_name;
+    return arena_copy_string(arena, &options->selection.range_name, err) &&
+           arena_copy_string(arena, &options->step_name, err);
+}

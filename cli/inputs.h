@@ -28,4 +28,8 @@ MUST_CHECK struct digest *digest_of_argument(const char *path, unsigned run_numb
                                              const struct plan_options *options,
                                              enum digest_depth depth, struct error *err);
 
+/* Makes the options those that a digest was made with, so that later runs are held to them. */
+MUST_CHECK bool keep_cut(struct plan_options *options, const struct digest *digest,
+                         struct arena *arena, struct error *err);
+
 #endif

@@ -9,13 +9,9 @@
 #include "common/text.h"
 
 static const struct command *const commands[] = {
-    &record_command,
-    &capture_command,
-    &report_command,
-    &diff_command,
-    &export_command,
-    &doctor_command,
-    NULL,
+    &compare_command, &record_command, &capture_command,
+    &report_command,  &diff_command,   &history_command,
+    &export_command,  &doctor_command, NULL,
 };
 
 static int print_help(void)
@@ -27,7 +23,8 @@ static int print_help(void)
     puts("\n"
          "  --print-preload  print the tracer's path, for LD_PRELOAD\n"
          "  --version        print the version\n\n"
-         "Example:\n"
+         "Examples:\n"
+         "  cudelta compare 'old/bin/python infer.py' 'new/bin/python infer.py'\n\n"
          "  cudelta record -o old.cudelta -- python infer.py    # before the upgrade\n"
          "  cudelta record -o new.cudelta -- python infer.py    # after it\n"
          "  cudelta diff old.cudelta new.cudelta\n\n"

@@ -12,6 +12,7 @@
 #include "common/text.h"
 
 enum { PROGRESS_DELAY_MS = 500, PROGRESS_INTERVAL_MS = 100, PROGRESS_NAME_COLUMNS = 56 };
+enum { STATUS_COLUMNS = 70 }; /* a line that wraps cannot be wiped */
 
 static pthread_mutex_t progress_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool progress_is_shown;
@@ -84,6 +85,19 @@ void notice_progress(const char *name, double share)
     pthread_mutex_lock(&progress_lock);
     show_progress(name, share);
     pthread_mutex_unlock(&progress_lock);
+}
+
+void notice_status(const char *format, ...)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    char line[STATUS_COLUMNS];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    fprintf(stderr, "\rcudelta: %s\033[K", line);
+    progress_is_shown = true;
 }
 
 void notice_progress_end(void)

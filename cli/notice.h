@@ -16,6 +16,8 @@ int notice_bad_option(const char *command, int result, char **argv);
 
 /* Shows long work on a terminal, and nothing elsewhere. The next notice wipes it. */
 void notice_progress(const char *name, double share);
+/* Likewise, at once, for work whose share is not known. */
+void notice_status(const char *format, ...) PRINTF_LIKE(1, 2);
 void notice_progress_end(void);
 
 #endif

@@ -47,3 +47,9 @@ bool show_diff(const struct comparison *comparison, const struct view_options *o
     diff_findings_free(&findings);
     return ok;
 }
+
+bool show_history(const struct history *history, const struct view_options *options,
+                  struct error *err)
+{
+    return render(view_of_history(history, options, err), err);
+}

@@ -13,6 +13,13 @@ enum output_format {
     OUTPUT_HTML,
 };
 
+/* How `compare` came by its runs. */
+struct rounds_summary {
+    unsigned count; /* 0 where both sides were saved */
+    enum { STOP_SETTLED, STOP_MOST_RUNS, STOP_MOST_TIME, STOP_INTERRUPTED } stop;
+    bool went_deep;
+};
+
 struct view_options {
     struct plan_options digest;
     unsigned run_number;
@@ -21,8 +28,9 @@ struct view_options {
     bool force;
     bool all;
     enum level by;
-    unsigned top;               /* rows a table; 0 for the default */
-    const char *kernel_pattern; /* or NULL */
+    unsigned top;                        /* rows a table; 0 for the default */
+    const char *kernel_pattern;          /* or NULL */
+    const struct rounds_summary *rounds; /* likewise */
 };
 
 /* A command numbers its own long options from VIEW_OPTION_END. */

@@ -59,6 +59,7 @@ struct comparison *comparison_new(const struct digest_set digests[SIDE_COUNT],
         return NULL;
     comparison->parameters = options->parameters;
     comparison->ignores_mix = options->ignores_mix;
+    comparison->alpha = options->alpha;
     if (take_sides(comparison, digests, err) && pair_up(comparison, options->metric, err) &&
         explain(comparison, err))
         return comparison;
@@ -103,7 +104,9 @@ bool comparison_has_repeats(const struct comparison *comparison)
 /* Steps understate the noise between processes, so they are held to a stricter level. */
 double comparison_confidence(const struct comparison *comparison)
 {
-    return comparison_has_repeats(comparison) ? 0.95 : 0.99;
+    if (!comparison_has_repeats(comparison))
+        return 0.99;
+    return comparison->alpha > 0 ? 1 - comparison->alpha : 0.95;
 }
 
 const struct member *pair_lead(const struct comparison *comparison, const struct pair *pair,

@@ -18,6 +18,7 @@ struct comparison_options {
     enum metric metric;
     bool ignores_mix; /* the requests are known to differ */
     const struct parameters *parameters;
+    double alpha; /* the chance of a false alarm that an interval from runs allows; 0 for 5% */
 };
 
 /* The parts of the headline's change. */
@@ -144,6 +145,7 @@ struct comparison {
     enum work_basis basis;
     bool inputs_differ; /* they vary in size, and no size is common to all runs */
     bool ignores_mix;
+    double alpha;
     enum metric metric;
     bool metric_was_asked;
     bool by_step;
@@ -187,7 +189,7 @@ double comparison_delta_ns(const struct comparison *comparison);
 double comparison_base_ns(const struct comparison *comparison);
 /* Price and amount together: the change that the verdict is about. */
 double comparison_judged_ns(const struct comparison *comparison);
-/* The confidence of the intervals: 0.99 from steps, 0.95 from runs. */
+/* The confidence of the intervals: 0.99 from steps, and as a rule 0.95 from runs. */
 double comparison_confidence(const struct comparison *comparison);
 bool comparison_has_repeats(const struct comparison *comparison);
 bool both_are(const struct comparison *comparison, enum source source);

@@ -30,7 +30,8 @@ static bool site_is_whole(const struct call_site *site)
 
 static bool place_is_whole(const struct place *place)
 {
-    return site_is_whole(&place->site) && site_is_whole(&place->since);
+    return site_is_whole(&place->site) && site_is_whole(&place->since) &&
+           site_is_whole(&place->library);
 }
 
 static bool places_are_whole(const struct digest *digest)

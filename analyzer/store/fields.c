@@ -17,6 +17,9 @@
                                                     .count = offsetof(struct owner, counter)
 #define SIZED(owner, member, function)                                                             \
     FIELD(owner, member, MEMBER(owner, member)[0]), .shape = SHAPE_SIZED, .length = (function)
+#define LINK(owner, member)                                                                        \
+    .name = #member, .offset = offsetof(struct owner, member), .size = sizeof(void *),             \
+    .type = VALUE_LINK
 #define LIST(owner, member)                                                                        \
     FIELD(owner, member, MEMBER(owner, member).items[0]), .shape = SHAPE_LIST
 
@@ -79,6 +82,7 @@ static const struct field call_site[] = {
 static const struct field place[] = {
     {ONE(place, site), .fields = call_site},
     {ONE(place, since), .fields = call_site},
+    {ONE(place, library), .fields = call_site},
     {ONE(place, range), .can_be_null = true},
     {0},
 };
@@ -377,6 +381,7 @@ static const struct field stalls[] = {
     {ONE(stalls, longest_step)},
     {ONE(stalls, first_at_ns)},
     {ONE(stalls, place), .fields = place},
+    {ONE(stalls, activity), .below = ACTIVITY_COUNT},
     {0},
 };
 
@@ -420,6 +425,34 @@ static const struct field typical_step[] = {
     {ONE(typical_step, host_grain_ns)},
     {LIST(typical_step, calls), .fields = step_call},
     {LIST(typical_step, works), .fields = step_work},
+    {0},
+};
+
+static const struct field context[] = {
+    {LINK(context, parent)},
+    {ONE(context, kind), .below = CONTEXT_WAIT + 1},
+    {ONE(context, name)},
+    {ONE(context, file)},
+    {ONE(context, module)},
+    {ONE(context, package)},
+    {ONE(context, line)},
+    {ONE(context, is_own)},
+    {ONE(context, is_plumbing)},
+    {ONE(context, item), .index_into = items_in, .can_be_no_id = true},
+    {ONE(context, work), .below = WORK_LAYER + 1},
+    {ONE(context, state), .below = THREAD_STATE_COUNT},
+    {ONE(context, activity), .below = ACTIVITY_COUNT},
+    {ONE(context, is_worker)},
+    {ONE(context, ns)},
+    {ONE(context, variance), .is_rough = true},
+    {ONE(context, calls)},
+    {0},
+};
+
+static const struct field contexts[] = {
+    {COUNTED(contexts, items, count), .fields = context},
+    {ONE(contexts, has_frames)},
+    {ONE(contexts, has_host_samples)},
     {0},
 };
 
@@ -473,6 +506,7 @@ static const struct field digest[] = {
     {ONE(digest, launch_call_ns)},
     {ONE(digest, graph_launches)},
     {ONE(digest, graphed_kernels)},
+    {ONE(digest, contexts), .fields = contexts, .is_detail = true},
     {0},
 };
 

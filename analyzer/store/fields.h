@@ -17,7 +17,14 @@ struct stored {
     span_list steps, queries;
 };
 
-enum value_type { VALUE_UNSIGNED, VALUE_SIGNED, VALUE_BOOL, VALUE_REAL, VALUE_TEXT };
+enum value_type {
+    VALUE_UNSIGNED,
+    VALUE_SIGNED,
+    VALUE_BOOL,
+    VALUE_REAL,
+    VALUE_TEXT,
+    VALUE_LINK, /* to an earlier struct of the same array: how far back that is, or 0 for NULL */
+};
 
 enum field_shape {
     SHAPE_ONE,

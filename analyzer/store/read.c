@@ -88,6 +88,16 @@ static bool take_head(struct reader *reader, enum cbor_type type, uint64_t *numb
     return item.type == type;
 }
 
+static bool take_link(struct reader *reader, const struct field *field, char *value, size_t index,
+                      size_t stride)
+{
+    uint64_t distance;
+    if (!take_head(reader, CBOR_UNSIGNED, &distance) || distance > index)
+        return damaged(reader, field->name);
+    *(const void **)value = distance ? value - field->offset - distance * stride : NULL;
+    return true;
+}
+
 static bool take_structs(struct reader *reader, const struct field *field, char *first,
                          size_t count, size_t stride);
 
@@ -100,7 +110,8 @@ static bool take_column(struct reader *reader, const struct field *field, char *
     if (!take_head(reader, CBOR_ARRAY, &length) || length != count)
         return damaged(reader, field->name);
     for (size_t i = 0; i < count; i++)
-        if (!take_scalar(reader, field, first + i * stride))
+        if (field->type == VALUE_LINK ? !take_link(reader, field, first + i * stride, i, stride)
+                                      : !take_scalar(reader, field, first + i * stride))
             return false;
     return true;
 }

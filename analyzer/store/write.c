@@ -41,6 +41,11 @@ static void put_scalar(struct cbor_writer *cbor, const struct field *field, cons
     }
 }
 
+static void put_link(struct cbor_writer *cbor, const char *owner, const char *target, size_t stride)
+{
+    cbor_put(cbor, CBOR_UNSIGNED, target ? (size_t)(owner - target) / stride : 0);
+}
+
 static void put_structs(struct writer *writer, const struct field *fields, const char *first,
                         size_t count, size_t stride);
 
@@ -52,8 +57,12 @@ static void put_column(struct writer *writer, const struct field *field, const c
         return;
     }
     cbor_put(&writer->cbor, CBOR_ARRAY, count);
-    for (size_t i = 0; i < count; i++)
-        put_scalar(&writer->cbor, field, first + i * stride);
+    for (const char *value = first; value < first + count * stride; value += stride) {
+        if (field->type == VALUE_LINK)
+            put_link(&writer->cbor, value - field->offset, *(const void *const *)value, stride);
+        else
+            put_scalar(&writer->cbor, field, value);
+    }
 }
 
 static void put_array(struct writer *writer, const struct field *field, const char *owner)

@@ -16,10 +16,12 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
+extern const struct command compare_command;
 extern const struct command record_command;
 extern const struct command capture_command;
 extern const struct command report_command;
 extern const struct command diff_command;
+extern const struct command history_command;
 extern const struct command export_command;
 extern const struct command doctor_command;
 

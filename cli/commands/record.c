@@ -11,6 +11,7 @@
 #include "cli/launch/claim.h"
 #include "cli/launch/outcome.h"
 #include "cli/launch/probe.h"
+#include "cli/launch/settings.h"
 #include "cli/launch/tracer.h"
 #include "cli/notice.h"
 #include "cli/options.h"
@@ -56,36 +57,16 @@ struct request {
 
 enum { OPTION_REPEAT = 256, OPTION_SETTING };
 
-/* These options only set the variables that the tracer reads. */
-static const struct {
-    const char *name, *variable;
-    int argument;
-} settings[] = {
-    {"delay", VARIABLE_DELAY, required_argument},
-    {"duration", VARIABLE_DURATION, required_argument},
-    {"max-size", VARIABLE_MAX_SIZE, required_argument},
-    {"on-demand", VARIABLE_ON_DEMAND, no_argument},
-    {"keep", VARIABLE_KEEP, required_argument},
-    {"on-stall", VARIABLE_ON_STALL, required_argument},
-    {"graphs", VARIABLE_GRAPHS, required_argument},
-    {"no-python", VARIABLE_NO_PYTHON, no_argument},
-    {"anonymous", VARIABLE_ANONYMOUS, no_argument},
-    {"deep", VARIABLE_DEEP, no_argument},
-    {"no-code", VARIABLE_NO_CODE, no_argument},
-};
-
 static int next_option(int argc, char **argv)
 {
     enum { OTHERS = 4 };
-    struct option options[OTHERS + COUNT_OF(settings) + 1] = {
+    struct option options[OTHERS + MOST_SETTINGS + 1] = {
         {"output", required_argument, NULL, 'o'},
         {"force", no_argument, NULL, 'f'},
         {"repeat", required_argument, NULL, OPTION_REPEAT},
         {"help", no_argument, NULL, 'h'},
     };
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        options[OTHERS + i] =
-            (struct option){settings[i].name, settings[i].argument, NULL, OPTION_SETTING + (int)i};
+    list_settings(options + OTHERS, OPTION_SETTING);
     return getopt_long(argc, argv, "+:o:fh", options, NULL);
 }
 
@@ -93,7 +74,7 @@ static int next_option(int argc, char **argv)
 static const char *variable_of(int option)
 {
     if (option >= OPTION_SETTING)
-        return settings[option - OPTION_SETTING].variable;
+        return recording_settings[option - OPTION_SETTING].variable;
     return option == 'o' ? VARIABLE_OUTPUT : option == 'f' ? VARIABLE_FORCE : NULL;
 }
 

@@ -156,7 +156,7 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
                     comparison->parameters->same_within * comparison_base_ns(comparison);
     const char *samples =
         comparison->sides[SIDE_A].source == SOURCE_BENCHMARK ? "queries" : "steps";
-    return say(prose, "%s between %s and %s (%.0f%% interval, from %s).",
+    return say(prose, "%s between %s and %s (%.4g%% interval, from %s).",
                is_split ? "Price and amount lie" : "The change lies",
                figure_time_change(comparison->interval.low).text,
                figure_time_change(comparison->interval.high).text,

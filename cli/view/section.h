@@ -77,6 +77,7 @@ enum topic {
     TOPIC_FINDINGS,
     TOPIC_DIFFERENCES,
     TOPIC_KERNELS,
+    TOPIC_CHANGE,    /* the head of one, in a history */
     TOPIC_SENTENCES, /* notes or advice */
 };
 

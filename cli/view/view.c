@@ -31,6 +31,8 @@ void view_free(struct view *view)
         ARRAY_FREE(&view->sections.items[i].paragraphs);
         ARRAY_FREE(&view->sections.items[i].table.rows);
     }
+    for (size_t i = 0; view->changes && i < view->history->changes.count; i++)
+        view_free(view->changes[i]);
     ARRAY_FREE(&view->sections);
     ARRAY_FREE(&view->remarks);
     ARRAY_FREE(&view->findings);
@@ -92,7 +94,8 @@ void add_row(struct view *view, struct table *table, struct row row)
 
 void add_table(struct view *view, struct section section)
 {
-    section.is_main |= view->options.all || view->digests[SIDE_A]->source == SOURCE_NONE;
+    section.is_main |=
+        view->options.all || view->history || view->digests[SIDE_A]->source == SOURCE_NONE;
     section.full_title = section.full_title ? section.full_title : section.title;
     if (section.table.rows.count > 0)
         push_section(view, section);

@@ -6,6 +6,7 @@
 #define CLI_VIEW_VIEW_H
 
 #include "analyzer/rules/changes.h"
+#include "analyzer/series/history.h"
 #include "cli/view/charts.h"
 #include "cli/view/prose.h"
 #include "cli/view/section.h"
@@ -44,6 +45,9 @@ struct view {
     const struct diff_findings *diff_findings; /* likewise */
     const struct digest *digests[SIDE_COUNT];  /* each side's first run; a report has only one */
     int side_count;
+    /* A history has none of the above, and a diff's view for each change. */
+    const struct history *history;
+    struct view **changes;
 
     const char *unit; /* "step", "query" or "run" */
     const char *headline;
@@ -78,6 +82,8 @@ MUST_CHECK struct view *view_of_report(const struct digest *digest, const struct
 MUST_CHECK struct view *view_of_diff(const struct comparison *comparison,
                                      const struct diff_findings *findings,
                                      const struct view_options *options, struct error *err);
+MUST_CHECK struct view *view_of_history(const struct history *history,
+                                        const struct view_options *options, struct error *err);
 void view_free(struct view *view);
 
 static inline const struct pair_view *view_pair(const struct view *view, const struct pair *pair)

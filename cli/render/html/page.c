@@ -72,7 +72,7 @@ static bool make_page(char **text, size_t *size, const struct view *view, struct
                              .most_bytes = MOST_PAGE_BYTES - SLACK_BYTES - (long)strlen(ending),
                              .prose = &prose};
     fputs((const char *)page_before_data, out);
-    write_data(&data, view);
+    (view->history ? write_history : write_data)(&data, view);
     fputs(ending, out);
     arena_free(&arena);
     bool is_whole = !ferror(out);
@@ -93,13 +93,28 @@ static bool is_our_page(const char *path)
            text_contains(head, "<meta name=\"generator\" content=\"cudelta\">");
 }
 
-bool html_write(const struct view *view, struct error *err)
+static bool open_page(struct output_file *file, const struct view_options *options,
+                      struct error *err)
 {
-    const char *path = view->options.html_path;
+    const char *path = options->html_path;
     if (text_equals(path, "-"))
         return FAIL(err, "--html writes a file, not standard output: give it a name");
+    return output_file_open(file, path, options->force || is_our_page(path), err);
+}
+
+bool html_check(const struct view_options *options, struct error *err)
+{
     struct output_file file;
-    if (!output_file_open(&file, path, view->options.force || is_our_page(path), err))
+    if (!open_page(&file, options, err))
+        return false;
+    output_file_abandon(&file);
+    return true;
+}
+
+bool html_write(const struct view *view, struct error *err)
+{
+    struct output_file file;
+    if (!open_page(&file, &view->options, err))
         return false;
     char *text = NULL;
     size_t size = 0;
@@ -111,6 +126,6 @@ bool html_write(const struct view *view, struct error *err)
     ok = ok && output_file_commit(&file, err);
     free(text);
     if (ok)
-        notice("wrote %s (%s)", path, figure_bytes((double)size).text);
+        notice("wrote %s (%s)", view->options.html_path, figure_bytes((double)size).text);
     return ok;
 }

@@ -6,5 +6,7 @@
 
 /* Writes the options' `html_path`, whole or not at all, and says so on stderr. */
 MUST_CHECK bool html_write(const struct view *view, struct error *err);
+/* Fails where html_write would refuse the path. */
+MUST_CHECK bool html_check(const struct view_options *options, struct error *err);
 
 #endif

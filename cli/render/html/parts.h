@@ -14,5 +14,9 @@ void write_kernel_details(struct page_data *data, const struct view *view);
 
 void write_flame(struct page_data *data, const struct view *view);
 void write_charts(struct page_data *data, const struct view *view, int side);
+void write_plain_table(struct page_data *data, const struct table *table);
+
+/* All the data of a history's page. */
+void write_history(struct page_data *data, const struct view *view);
 
 #endif

@@ -79,7 +79,7 @@ static void write_shares(struct page_data *data, const struct view *view,
     json_object_end(json);
 }
 
-static void write_plain_table(struct page_data *data, const struct table *table)
+void write_plain_table(struct page_data *data, const struct table *table)
 {
     struct json *json = &data->json;
     size_t width = 0;

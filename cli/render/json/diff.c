@@ -121,6 +121,14 @@ static void write_runs(struct json *json, const char *key, const struct side *si
     json_array_end(json);
 }
 
+static void write_rounds(struct json *json, const struct rounds_summary *rounds)
+{
+    static const char *const stops[] = {"settled", "max-runs", "max-time", "interrupted"};
+    json_integer(json, "rounds", rounds->count);
+    json_string(json, "stopped", rounds->count > 0 ? stops[rounds->stop] : NULL);
+    json_bool(json, "deep_round", rounds->went_deep);
+}
+
 void json_diff(struct json *json, const struct view *view)
 {
     const struct comparison *comparison = view->comparison;
@@ -139,6 +147,8 @@ void json_diff(struct json *json, const struct view *view)
     write_interval(json, comparison->interval);
     json_number(json, "confidence",
                 isnan(comparison->interval.low) ? NAN : comparison_confidence(comparison));
+    if (view->options.rounds)
+        write_rounds(json, view->options.rounds);
     json_bool(json, "paced", comparison->is_paced);
     json_bool(json, "programs_differ", comparison->programs_differ);
     json_bool(json, "work_vanished", comparison->work_vanished);
@@ -154,4 +164,16 @@ void json_diff(struct json *json, const struct view *view)
     write_pairs(json, "kernels", view, true);
     write_pairs(json, "transfers", view, false);
     json_object_end(json);
+}
+
+void json_explanation(struct json *json, const struct view *view)
+{
+    json_string(json, "verdict", verdict_name(view->comparison->verdict));
+    json_string(json, "doubt", doubt_name(view->comparison->doubt));
+    write_interval(json, view->comparison->interval);
+    write_causes(json, view);
+    json_breakdown(json, view);
+    json_findings(json, view);
+    write_differences(json, view->diff_findings);
+    json_notes(json, view);
 }

@@ -179,7 +179,9 @@ void json_fact(struct json *json, const char *key, const char *fact_key, const c
 void json_print(FILE *out, const struct view *view)
 {
     struct json json = {.out = out, .indented_depth = 2};
-    if (view->comparison)
+    if (view->history)
+        json_history(&json, view);
+    else if (view->comparison)
         json_diff(&json, view);
     else
         json_report(&json, view);

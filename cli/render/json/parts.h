@@ -1,4 +1,4 @@
-/* The two results, and the parts that both have. */
+/* The results, and the parts that several have. */
 #ifndef CLI_RENDER_JSON_PARTS_H
 #define CLI_RENDER_JSON_PARTS_H
 
@@ -9,6 +9,9 @@ enum { JSON_SCHEMA = 1 };
 
 void json_report(struct json *json, const struct view *view);
 void json_diff(struct json *json, const struct view *view);
+void json_history(struct json *json, const struct view *view);
+/* What a history tells of each change, with the keys of a diff. */
+void json_explanation(struct json *json, const struct view *view);
 
 void json_steps(struct json *json, const char *key, const struct digest *digest);
 void json_site(struct json *json, const char *key, const struct call_site *site);

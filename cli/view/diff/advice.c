@@ -25,8 +25,9 @@ static const char *const advice_for_excluded[] = {
     [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
 };
 
-static const char *advice_for_doubt(const struct comparison *comparison)
+static const char *advice_for_doubt(const struct view *view)
 {
+    const struct comparison *comparison = view->comparison;
     switch (comparison->doubt) {
     case DOUBT_EXCLUDED:
         return advice_for_excluded[comparison->excluded.kind];
@@ -45,10 +46,13 @@ static const char *advice_for_doubt(const struct comparison *comparison)
     case DOUBT_TRACING:
         return "Record both sides with the same tool and settings, or compare with --metric gpu.";
     default:
+        if (view->options.rounds && view->options.rounds->count > 0)
+            return "Allow more with --max-runs and --max-time, on a machine that is otherwise "
+                   "idle.";
         if (comparison_has_repeats(comparison))
             return "Record more runs a side, on a machine that is otherwise idle.";
-        return "Record several runs a side (cudelta record --repeat 5), and compare them with: "
-               "cudelta diff A.*.cudelta --vs B.*.cudelta";
+        return "Record several runs a side. This makes as many as it takes, and a side can also be "
+               "saved runs (record --repeat 5): cudelta compare 'COMMAND A' 'COMMAND B'";
     }
 }
 
@@ -314,7 +318,7 @@ void write_advice(struct view *view)
                "Check that B's model is on the GPU, and that its framework has kernels for these "
                "operations on this GPU.");
     else if (comparison->doubt != DOUBT_NONE && comparison->doubt != DOUBT_NO_GPU_WORK)
-        advise(view, advice_for_doubt(comparison));
+        advise(view, advice_for_doubt(view));
     else if (comparison->verdict == VERDICT_SLOWER)
         advise_on_slowdown(view);
     if (comparison->doubt == DOUBT_ONE_RUN)

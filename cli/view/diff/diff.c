@@ -120,6 +120,21 @@ static void add_body(struct view *view)
         add_paragraph(view, (struct paragraph){PARAGRAPH_COMMAND, .text = view->command});
 }
 
+static void remark_on_rounds(struct view *view, const struct rounds_summary *rounds)
+{
+    static const char *const stops[] = {[STOP_SETTLED] = "Settled",
+                                        [STOP_MOST_RUNS] = "Reached --max-runs",
+                                        [STOP_MOST_TIME] = "Reached --max-time",
+                                        [STOP_INTERRUPTED] = "Interrupted"};
+    bool is_futile =
+        rounds->stop == STOP_SETTLED && view->comparison->verdict == VERDICT_INCONCLUSIVE;
+    say_into(&view->prose, &view->remarks, "%s after %u round%s%s.",
+             is_futile ? "Stopped" : stops[rounds->stop], rounds->count, plural(rounds->count),
+             is_futile           ? ", since more would not help"
+             : rounds->went_deep ? ", then one with --deep"
+                                 : "");
+}
+
 static void write_head(struct view *view)
 {
     static const enum style styles[] = {[VERDICT_SLOWER] = STYLE_BAD,
@@ -133,6 +148,8 @@ static void write_head(struct view *view)
     const char *certainty = phrase_certainty(prose, comparison);
     if (*certainty)
         say_into(prose, &view->remarks, "%s", certainty);
+    if (view->options.rounds && view->options.rounds->count > 0)
+        remark_on_rounds(view, view->options.rounds);
     for (int side = 0; side < SIDE_COUNT; side++)
         view->runs[side] = phrase_side(prose, &comparison->sides[side]);
 }

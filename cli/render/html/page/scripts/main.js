@@ -1,6 +1,7 @@
 // Puts the page together. A section whose data the source lacks is null, and is left out.
 import { el } from "./dom.js";
 import { flameSection } from "./flame.js";
+import { historyMain } from "./history.js";
 import { kernelRows } from "./kernel_rows.js";
 import { KernelTable } from "./kernel_table.js";
 import { seriesSection } from "./series.js";
@@ -9,11 +10,11 @@ import { timelineSection } from "./timeline/section.js";
 import { causesSection, sharesSection } from "./waterfall.js";
 import { adviceSection, findingsSection, notesSection, verdictHeader } from "./words.js";
 
-function showPage(data) {
+function runMain(data) {
   const rows = kernelRows(data);
   const kernels = new KernelTable(data, rows);
   const showKernel = (index) => kernels.show(index);
-  const main = el(
+  return el(
     "main",
     data.command === "diff" && breakdownSection(data),
     causesSection(data, showKernel),
@@ -29,6 +30,10 @@ function showPage(data) {
     notesSection(data),
     furtherSection(data)
   );
+}
+
+function showPage(data) {
+  const main = data.command === "history" ? historyMain(data) : runMain(data);
   const header = verdictHeader(data);
   document.body.prepend(header, main, el("footer", `Written by cudelta ${data.version}.`));
   document.title = `${header.querySelector("h1").textContent} · cudelta`;

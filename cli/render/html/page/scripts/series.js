@@ -15,7 +15,7 @@ function frameOf(brush, length, top, [above, below]) {
   };
 }
 
-function stroke(brush, colour, points) {
+export function stroke(brush, colour, points) {
   const { context } = brush;
   context.beginPath();
   for (const [x, y] of points) context.lineTo(x, y);
@@ -33,7 +33,7 @@ function shadeUnder(brush, points, floor) {
   context.fill();
 }
 
-function dot(brush, x, y, isHollow) {
+export function dot(brush, x, y, isHollow) {
   const { context } = brush;
   const colour = isHollow ? "faint" : "line";
   context.beginPath();

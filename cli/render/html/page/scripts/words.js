@@ -15,7 +15,8 @@ export function verdictHeader(data) {
     el("h1", el("span.answer", answer), figures && [" ", el("span.figures", figures)]),
     data.warning && el("p.warning", el("b", "Warning: "), typeset(data.warning)),
     data.remarks.items.map((text) => el("p.remark", typeset(text))),
-    el("ul.runs", data.sides.map((side) => el("li", sideBadge(side.letter), el("span", side.run))))
+    data.sides &&
+      el("ul.runs", data.sides.map((side) => el("li", sideBadge(side.letter), el("span", side.run))))
   );
 }
 
