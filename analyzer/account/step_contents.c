@@ -53,8 +53,8 @@ bool describe_step_contents(struct digest *digest, const struct lane *lane, size
     if (first == NO_ID)
         return true;
     uint32_t thread = run->calls.thread[first];
-    int64_t until = INT64_MAX;
-    for (size_t i = typical + 1; until == INT64_MAX && i < digest->steps.list.count; i++)
+    int64_t until = lane->selection->to;
+    for (size_t i = typical + 1; until == lane->selection->to && i < digest->steps.list.count; i++)
         if (digest->steps.list.items[i].thread == step->thread)
             until = launch_time_of(run, lane->by_launch[digest->steps.list.items[i].first]);
     for (size_t call = first; call < run->calls.count && run->calls.start[call] < until; call++)

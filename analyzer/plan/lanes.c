@@ -1,5 +1,6 @@
 #include "analyzer/plan/lanes.h"
 
+#include "common/parallel.h"
 #include "parser/model/order.h"
 
 /* Makes a lane for each process and device, and counts its ops. */
@@ -47,8 +48,9 @@ static bool order_by_start(lane_list *lanes, const uint32_t *lane_of_stream,
     return true;
 }
 
-static bool order_by_launch(struct lane *lane, struct error *err)
+static bool order_by_launch(void *lanes, size_t index, struct error *err)
 {
+    struct lane *lane = (struct lane *)lanes + index;
     int64_t *launches = column_new(lane->count, sizeof *launches, err);
     if (!launches)
         return false;
@@ -76,7 +78,11 @@ bool lanes_find(lane_list *lanes, const struct selection *selection, const struc
                 const struct parameters *parameters, struct error *err)
 {
     const struct run *run = selection->run;
-    struct lane blank = {.run = run, .tables = tables, .parameters = parameters, .thread = NO_ID};
+    struct lane blank = {.run = run,
+                         .selection = selection,
+                         .tables = tables,
+                         .parameters = parameters,
+                         .thread = NO_ID};
     uint32_t *lane_of_stream = array_new(interner_count(&run->streams), sizeof(uint32_t), err);
     bool ok = lane_of_stream && list_lanes(lanes, lane_of_stream, blank, selection, err) &&
               order_by_start(lanes, lane_of_stream, selection, err);
@@ -84,9 +90,7 @@ bool lanes_find(lane_list *lanes, const struct selection *selection, const struc
     array_sort(lanes->items, lanes->count, sizeof *lanes->items, compare_lanes);
     while (lanes->count > 0 && lanes->items[lanes->count - 1].count == 0)
         column_free(lanes->items[--lanes->count].by_start);
-    for (size_t i = 0; ok && i < lanes->count; i++)
-        ok = order_by_launch(&lanes->items[i], err);
-    return ok;
+    return ok && parallel_each(lanes->count, order_by_launch, lanes->items, err);
 }
 
 void lanes_free(lane_list *lanes)

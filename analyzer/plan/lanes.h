@@ -17,6 +17,7 @@ struct lane_summary {
 
 struct lane {
     const struct run *run;
+    const struct selection *selection;
     const struct tables *tables;
     const struct parameters *parameters;
     uint32_t process, device;

@@ -126,7 +126,8 @@ bool steps_cut_at_markers(struct steps *steps, const struct lane *lane, const ch
         if (range->end <= open_until || !is_in_lane(range, lane) ||
             !marks_a_step(steps, run_string(run, range->name), marker))
             continue;
-        struct step step = {.start = range->start,
+        int64_t from = lane->selection->from;
+        struct step step = {.start = range->start > from ? range->start : from,
                             .first = (uint32_t)first_launched_from(lane, range->start),
                             .last = (uint32_t)first_launched_from(lane, range->end),
                             .thread = lane->thread};

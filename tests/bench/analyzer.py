@@ -2,7 +2,7 @@
 """Times report and diff, and their peers. docs/benchmarks.md has the method."""
 
 import argparse
-import json
+import os
 import shutil
 import subprocess
 import sys
@@ -26,6 +26,7 @@ print(analysis.get_temporal_breakdown(visualize=False))
 
 class Measured(NamedTuple):
     seconds: List[float]
+    cpu_seconds: List[float]
     megabytes: List[float]
 
 
@@ -35,35 +36,45 @@ class Benchmark:
         self.cudelta = options.build / "bin" / "cudelta"
 
     def in_turn(self, title: str, commands: Dict[str, Sequence[object]]) -> List[Measured]:
-        results = {name: Measured([], []) for name in commands}
+        results = {name: Measured([], [], []) for name in commands}
         peak = self.scratch / "peak"
         for number in range(self.options.rounds):
             print(f"{title}: round {number + 1} of {self.options.rounds}", file=sys.stderr)
             for name, command in commands.items():
                 # A child of this process would count Python's memory as its own.
-                timed = ["time", "--format=%M", f"--output={peak}", *map(str, command)]
+                timed = ["time", "--format=%M %U %S", f"--output={peak}", *map(str, command)]
                 start = time.perf_counter()
                 done = subprocess.run(timed, capture_output=True, check=False)
                 results[name].seconds.append(time.perf_counter() - start)
                 if done.returncode:
                     sys.exit(f"{name} failed:\n{done.stderr.decode()}")
-                results[name].megabytes.append(int(peak.read_text()) * 1024 / 1e6)
+                kibibytes, user, system = map(float, peak.read_text().split())
+                results[name].megabytes.append(kibibytes * 1024 / 1e6)
+                results[name].cpu_seconds.append(user + system)
         print_table(f"{title}: seconds", {name: it.seconds for name, it in results.items()}, 3)
+        print_table(f"{title}: CPU seconds", {name: it.cpu_seconds for name, it in results.items()})
         print_table(f"{title}: peak MB", {name: it.megabytes for name, it in results.items()}, 0)
-        print()
+        print(f"\nLoad average {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
         return list(results.values())
 
-    def native(self, source: Path, launches: int) -> Path:
+    def native(self, source: Path, launches: int, ranks: int = 1) -> Path:
         """A native trace of the source's events, repeated up to so many launches."""
-        trace = self.scratch / f"{source.stem}-{launches}.cudelta"
+        trace = self.scratch / f"{source.stem}-{launches}-{ranks}.cudelta"
         repeat = self.options.build / "tests" / "repeat_trace"
-        subprocess.run([repeat, source, str(launches), trace], check=True)
+        if not trace.exists():
+            subprocess.run([repeat, source, str(launches), trace, str(ranks)], check=True)
         return trace
 
-    def events(self, trace: Path) -> int:
-        report = json.loads(subprocess.check_output([self.cudelta, "report", trace, "--json"]))
-        tables = ("kernels", "copies", "memsets", "calls")
-        return sum(int(row["calls"]) for table in tables for row in report[table])
+    def pair(self, launches: int) -> List[Path]:
+        before = inputs.unpack_export(self.scratch / "before.sqlite")
+        after = inputs.speed_up_kernels(self.scratch / "after.sqlite")
+        return [self.native(seed, launches) for seed in (before, after)]
+
+    def renamed_pair(self) -> List[Path]:
+        return [
+            self.native(inputs.rename_kernels(self.scratch / name, 5000, name == "b"), 100_000)
+            for name in "ab"
+        ]
 
     def nsys(self) -> None:
         export = self.options.export or inputs.grow_export(self.scratch / "run.sqlite", MILLION)
@@ -77,8 +88,8 @@ class Benchmark:
             },
         )
         both = [sum(pair) for pair in zip(stats.seconds, analyze.seconds)]
-        print_target("times faster than nsys, native", ratios(both, native.seconds), at_least=50)
-        print_target("times faster than nsys, SQLite", ratios(both, sqlite.seconds), at_least=15)
+        print_target("times faster than nsys, native", ratios(both, native.seconds), at_least=200)
+        print_target("times faster than nsys, SQLite", ratios(both, sqlite.seconds), at_least=50)
 
     def hta(self) -> None:
         folder = self.scratch / "pytorch"
@@ -94,30 +105,35 @@ class Benchmark:
         print_target("times faster", ratios(hta.seconds, ours.seconds), at_least=10)
         print_target("share of the memory", ratios(ours.megabytes, hta.megabytes), at_most=0.2)
 
-    def scale(self) -> None:
-        seeds = (
-            inputs.unpack_export(self.scratch / "before.sqlite"),
-            inputs.speed_up_kernels(self.scratch / "after.sqlite"),
+    def ranks(self) -> None:
+        seed = inputs.unpack_export(self.scratch / "before.sqlite")
+        one, many = self.in_turn(
+            "cudelta report, a million launches",
+            {
+                "1 rank": [self.cudelta, "report", self.native(seed, MILLION)],
+                "64 ranks": [self.cudelta, "report", self.native(seed, MILLION, 64)],
+            },
         )
-        small, large = ([self.native(it, n * MILLION) for it in seeds] for n in (1, 10))
-        for command, sides in ("report", 1), ("diff", 2):
-            one, ten = self.in_turn(
-                f"cudelta {command}",
-                {
-                    "1 million launches": [self.cudelta, command, *small[:sides]],
-                    "10 million launches": [self.cudelta, command, *large[:sides]],
-                },
-            )
-            print_target("times as long", ratios(ten.seconds, one.seconds), at_most=12)
-            events = sum(map(self.events, large[:sides]))
-            each = [(megabytes - 64) * 1e6 / events for megabytes in ten.megabytes]
-            print_target("bytes an event, beyond 64 MB", each, at_most=40)
+        print_target("times as long", ratios(many.seconds, one.seconds), at_most=1.5)
+
+    def long(self) -> None:
+        small, large = self.pair(MILLION), self.pair(30 * MILLION)
+        second = ["--from", "1000s", "--to", "1001s"]
+        one, whole, part = self.in_turn(
+            "Long traces",
+            {
+                "diff, 1 million launches": [self.cudelta, "diff", *small],
+                "diff, 30 million": [self.cudelta, "diff", *large],
+                "report, one second of those": [self.cudelta, "report", large[0], *second],
+            },
+        )
+        print_target("diff: times as long", ratios(whole.seconds, one.seconds), at_most=36)
+        print_target("diff: MB", whole.megabytes, at_most=512)
+        print_target("one second: seconds", part.seconds, at_most=0.5)
+        print_target("one second: MB", part.megabytes, at_most=256)
 
     def names(self) -> None:
-        a, b = (
-            self.native(inputs.rename_kernels(self.scratch / name, 5000, name == "b"), 100_000)
-            for name in "ab"
-        )
+        a, b = self.renamed_pair()
         report_a, report_b, diff = self.in_turn(
             "5,000 kernel names a side",
             {
@@ -129,17 +145,42 @@ class Benchmark:
         both = [sum(pair) for pair in zip(report_a.seconds, report_b.seconds)]
         print_target("diff, in times both reports", ratios(diff.seconds, both), at_most=3)
 
+    def release(self) -> None:
+        cases: Dict[str, Sequence[object]] = {
+            "report, a million launches": ["report", self.pair(MILLION)[0]],
+            "diff, a million": ["diff", *self.pair(MILLION)],
+            "report, 10 million": ["report", self.pair(10 * MILLION)[0]],
+            "diff, 10 million": ["diff", *self.pair(10 * MILLION)],
+            "diff, 5,000 names": ["diff", *self.renamed_pair()],
+            "report, SQLite": ["report", inputs.grow_export(self.scratch / "run.sqlite", MILLION)],
+            "report, JSON": [
+                "report",
+                inputs.grow_pytorch_trace(self.scratch / "run.json", 100 * MILLION),
+            ],
+        }
+        for title, words in cases.items():
+            ours, theirs = self.in_turn(
+                title,
+                {"this build": [self.cudelta, *words], "the other": [self.options.against, *words]},
+            )
+            print_target("share of the time", ratios(ours.seconds, theirs.seconds), at_most=1)
+            print_target("of the CPU time", ratios(ours.cpu_seconds, theirs.cpu_seconds), at_most=1)
+
 
 def main() -> None:
-    parts = ["nsys", "hta", "scale", "names"]
+    parts = ["nsys", "hta", "ranks", "long", "names"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
     parser.add_argument("--nsys", default="nsys", help="where it is not on the PATH")
     parser.add_argument("--hta-python", default=sys.executable, help="a Python that can import hta")
     parser.add_argument("--export", type=Path, help="your own nsys export, for the nsys part")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--against", type=Path, help="another cudelta, for the release part")
+    parser.add_argument("--only", nargs="+", choices=[*parts, "release"])
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
+    options.only = options.only or [*parts, *(["release"] if options.against else [])]
+    if "release" in options.only and not options.against:
+        parser.error("the release part needs --against")
     for tool in ["time", *([options.nsys] if "nsys" in options.only else [])]:
         if not shutil.which(tool):
             parser.error(f"{tool} is not installed")

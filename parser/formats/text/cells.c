@@ -21,8 +21,9 @@ struct splitter {
 /* PyTorch prints NaN for a share of nothing, and its subtractions can leave a time below zero. */
 static const char *skip_void_figure(const struct splitter *splitter, const char *at)
 {
-    bool is_void = (at[0] == '-' && is_digit(at[1])) || strncasecmp(at, "nan", 3) == 0;
-    return is_void && splitter->header->places[ROLE_HOST_TOTAL] ? skip_word(at) : at;
+    bool is_void = splitter->header->places[ROLE_HOST_TOTAL] &&
+                   ((at[0] == '-' && is_digit(at[1])) || strncasecmp(at, "nan", 3) == 0);
+    return is_void ? skip_word(at) : at;
 }
 
 static void add_cell(struct splitter *splitter, const char *start, const char *end)
@@ -36,7 +37,7 @@ static void add_cell(struct splitter *splitter, const char *start, const char *e
     cell[end - start] = '\0';
     splitter->out += end - start + 1;
     bool is_figure = splitter->header->columns[splitter->cells->count].form == CELL_NUMBER;
-    bool is_empty = text_equals(cell, "-") || text_equals(cell, "None") ||
+    bool is_empty = text_equals(cell, "-") || (*cell == 'N' && text_equals(cell, "None")) ||
                     (is_figure && !*skip_void_figure(splitter, cell));
     splitter->cells->text[splitter->cells->count++] = is_empty ? "" : cell;
 }
@@ -174,7 +175,9 @@ static void split_aligned(struct splitter *splitter, const char *line)
     const struct header *header = splitter->header;
     splitter->line_end = line + strlen(line);
     splitter->spaces_group = header->has_wide_gaps && strstr(line, "  ");
-    splitter->is_memory_row = text_contains(line, "[CUDA ") || text_contains(line, "[Unified ");
+    const char *bracket = strchrnul(line, '[');
+    splitter->is_memory_row =
+        text_contains(bracket, "[CUDA ") || text_contains(bracket, "[Unified ");
     const char *ends[COLUMN_LIMIT];
     size_t first = header->columns[0].form == CELL_TEXT;
     ends[0] = first ? find_leading_name_end(splitter, line) : line;

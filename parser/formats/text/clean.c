@@ -77,12 +77,34 @@ static bool replace(const char **in, char **out)
     return false;
 }
 
+static bool is_plain(unsigned char byte)
+{
+    return (byte >= ' ') & (byte < 0x7f) & (byte != '&') & (byte != '<') & (byte != '\\');
+}
+
+/* How much of the text needs no change, in whole blocks, which compilers check in one go. */
+static size_t plain_length(const char *text, size_t size)
+{
+    enum { BLOCK = 32 };
+    size_t length = 0;
+    for (; length + BLOCK <= size; length += BLOCK) {
+        unsigned char plain = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            plain += is_plain((unsigned char)text[length + i]);
+        if (plain < BLOCK)
+            break;
+    }
+    return length;
+}
+
 static void copy_characters(const char *in, const char *end, char *out)
 {
+    size_t plain = plain_length(in, (size_t)(end - in));
+    out = mempcpy(out, in, plain);
+    in += plain;
     while (in < end) {
         unsigned char byte = (unsigned char)*in;
-        if ((byte >= ' ' && byte < 0x7f && byte != '&' && byte != '<' && byte != '\\') ||
-            byte == '\t') {
+        if (is_plain(byte) || byte == '\t') {
             *out++ = *in++;
         } else if (byte == '\033') {
             in = skip_escape(in + 1);
@@ -224,6 +246,17 @@ static char *find_closing_mark(char *at, const char *opening, const char *closin
     return NULL;
 }
 
+static void cut_at_arrow(char *text)
+{
+    static const char *const arrows[] = {" <--", " <==", " <- ", " ←"};
+    for (char *at = text; (at = strpbrk(at, "<\xe2")); at++)
+        for (size_t i = 0; at > text && at[-1] == ' ' && i < COUNT_OF(arrows); i++)
+            if (text_starts_with(at - 1, arrows[i])) {
+                at[-1] = '\0';
+                return;
+            }
+}
+
 /* People mark the cells that matter in Markdown or HTML, or point at a row with an arrow. */
 static void drop_emphasis(char *text)
 {
@@ -238,12 +271,7 @@ static void drop_emphasis(char *text)
         {"<strong>", "</strong>"},
         {"<mark>", "</mark>"},
     };
-    static const char *const arrows[] = {" <--", " <==", " <- ", " ←"};
-    for (size_t i = 0; i < COUNT_OF(arrows); i++) {
-        char *arrow = strstr(text, arrows[i]);
-        if (arrow)
-            *arrow = '\0';
-    }
+    cut_at_arrow(text);
     char *out = text, previous = '\0', *end = NULL;
     size_t mark = 0;
     for (char *in = text; *in;) {
@@ -252,7 +280,15 @@ static void drop_emphasis(char *text)
             end = NULL;
             continue;
         }
-        if (!end && is_cell_edge(previous) && strchr("*_`<", *in)) {
+        size_t plain = end ? 0 : strcspn(in, "*_`<");
+        if (plain > 0) {
+            previous = in[plain - 1];
+            memmove(out, in, plain);
+            in += plain;
+            out += plain;
+            continue;
+        }
+        if (!end && is_cell_edge(previous)) {
             for (mark = 0; mark < COUNT_OF(marks); mark++)
                 if (text_starts_with(in, marks[mark][0]) &&
                     (end = find_closing_mark(in, marks[mark][0], marks[mark][1])))

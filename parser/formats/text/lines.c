@@ -13,7 +13,7 @@ struct lines {
     struct input *input;
     uint64_t bytes_read;
 
-    char block[BLOCK_SIZE];
+    char block[BLOCK_SIZE + 1]; /* with a NUL after its bytes */
     size_t at, size;
     bool is_drained;
     bool follows_return;
@@ -57,6 +57,7 @@ static bool refill(struct lines *lines, struct error *err)
     lines->is_drained = got < BLOCK_SIZE;
     lines->at = 0;
     lines->size = got;
+    lines->block[got] = '\0';
     return true;
 }
 
@@ -72,9 +73,9 @@ static bool read_raw_line(struct lines *lines, bool *is_ended, struct error *err
             continue;
         }
         const char *start = lines->block + lines->at;
-        size_t length = 0, left = lines->size - lines->at;
-        while (length < left && start[length] != '\n' && start[length] != '\r')
-            length++;
+        size_t length = strcspn(start, "\r\n"), left = lines->size - lines->at;
+        while (length < left && start[length] == '\0')
+            length += 1 + strcspn(start + length + 1, "\r\n");
         bool completes_crlf = lines->follows_return && start[0] == '\n';
         if (lines->raw.count + length > LINE_SIZE_LIMIT)
             return FAIL(err, "line %zu is over the limit of %d MiB for a line", lines->number + 1,
@@ -94,7 +95,7 @@ static size_t width_of(const char *text, size_t size)
 {
     while (size > 0 && text[size - 1] == ' ')
         size--;
-    size_t width = 0;
+    unsigned width = 0;
     for (size_t i = 0; i < size; i++)
         width += (text[i] & 0xc0) != 0x80;
     return width;

@@ -240,6 +240,26 @@ static void a_range_is_not_charged_for_work_queued_before_it(void **state)
     digest_free(digest);
 }
 
+static void a_step_lies_within_the_selection(void **state)
+{
+    (void)state;
+    struct sim sim = sim_start(sim_sides, 1);
+    for (int i = 0; i < 100; i++) {
+        sim_kernel(&sim, "work", 1 * MS);
+        sim_wait(&sim);
+    }
+    sim_range(&sim, "ProfilerStep#1", 0);
+    sim_finish(&sim);
+    struct plan_options options = plan_defaults();
+    options.selection.from = (int64_t)(50.9 * MS);
+    options.selection.to = (int64_t)(60.9 * MS);
+    struct digest *digest = digest_new(sim.run, &options, &test_error);
+    assert_ok(digest);
+    assert_near(digest->profile.means[MEASURE_WALL], 10 * MS, 1 * MS);
+    assert_near(digest->contents.waits, 10, 1);
+    digest_free(digest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +277,7 @@ int main(void)
         sim_test(a_summarys_few_huge_calls_are_not_steady),
         sim_test(a_closing_phase_does_not_hide_the_main_one),
         sim_test(a_range_is_not_charged_for_work_queued_before_it),
+        sim_test(a_step_lies_within_the_selection),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
