@@ -62,6 +62,11 @@ bool info_lacks_python(const struct run_info *info)
     return info->is_native && !info_fact(info, FACT_PYTHON);
 }
 
+bool info_is_of_onnx(const struct run_info *info)
+{
+    return info->layer_kind == LAYERS_OF_ONNX;
+}
+
 bool info_is_jetson(const struct run_info *info)
 {
     return info_fact(info, FACT_SOC) || info_fact(info, FACT_L4T);

@@ -76,6 +76,8 @@ struct gauge_summary info_gauge_under_load(const struct run_info *info, enum gau
 bool info_is_complete(const struct run_info *info);
 /* Whether the program is known to run no Python. */
 bool info_lacks_python(const struct run_info *info);
+/* ONNX Runtime times its nodes on the host, wherever they run. */
+bool info_is_of_onnx(const struct run_info *info);
 bool info_is_jetson(const struct run_info *info);
 bool info_used_dla(const struct run_info *info);
 

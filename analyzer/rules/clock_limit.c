@@ -43,7 +43,10 @@ static void assess_clock(struct rule_context *context, const struct clock *clock
                               .values = {NUMBER_VALUE("hz", hertz), NUMBER_VALUE("max_hz", most)}});
 }
 
-/* 15 W is a Xavier NX's top mode, but a low one on an AGX. */
+/*
+ * 15 W or 20 W is the top mode of a Xavier NX and of the first Orin Nano. On an AGX or an Orin NX
+ * it is MAXN, and only those have modes from 30 W. Thor's usual 120 W is nearly its top speed.
+ */
 static bool is_low_power_mode(const char *mode, const char *board)
 {
     const char *digits = mode + strcspn(mode, "0123456789");
@@ -51,7 +54,8 @@ static bool is_low_power_mode(const char *mode, const char *board)
     long watts = strtol(digits, &unit, 10);
     if (unit == digits || toupper((unsigned char)*unit) != 'W')
         return text_contains(mode, "MAXQ");
-    return watts <= (board && text_contains(board, "AGX") ? 15 : 10);
+    bool has_maxn = board && (text_contains(board, "AGX") || text_contains(board, "Orin NX"));
+    return watts <= 10 || ((has_maxn || watts >= 30) && watts < 100);
 }
 
 /* A busy GPU often rides its power limit at nearly full speed, which is no fault. */

@@ -63,12 +63,20 @@ const char *phrase_report_headline(struct prose *prose, const struct digest *dig
                    figure_time(means[MEASURE_WALL]).text,
                    figure_share(means[MEASURE_BUSY] / fmax(means[MEASURE_WALL], 1)).text);
     if (!isnan(means[MEASURE_BUSY]))
-        return say(prose, "%s %s takes %s of GPU time", digest->has_steps ? "A" : "The", unit,
-                   figure_time(means[MEASURE_BUSY]).text);
+        return say(prose, "%s %s takes %s%s", digest->has_steps ? "A" : "The", unit,
+                   figure_time(means[MEASURE_BUSY]).text,
+                   info_is_of_onnx(&digest->info) ? "" : " of GPU time");
     if (finding_count > 0)
         return say(prose, "No GPU timings here, but %zu finding%s", finding_count,
                    plural((double)finding_count));
     return "No GPU timings here, and no findings";
+}
+
+bool compares_gpu_time(const struct comparison *comparison)
+{
+    return comparison->metric == METRIC_GPU &&
+           !info_is_of_onnx(&comparison->sides[SIDE_A].typical->info) &&
+           !info_is_of_onnx(&comparison->sides[SIDE_B].typical->info);
 }
 
 static const char *what_is_compared(struct prose *prose, const struct comparison *comparison)
@@ -81,7 +89,7 @@ static const char *what_is_compared(struct prose *prose, const struct comparison
         return say(prose, "%s at p99", per);
     if (comparison->metric == METRIC_ACTIVE)
         return say(prose, "%s, without waiting", per);
-    return comparison->metric == METRIC_GPU ? say(prose, "of GPU time %s", per) : per;
+    return compares_gpu_time(comparison) ? say(prose, "of GPU time %s", per) : per;
 }
 
 const char *phrase_diff_headline(struct prose *prose, const struct comparison *comparison)

@@ -16,6 +16,9 @@ const char *phrase_owner(enum owner owner);
 #define UNLISTED_PHRASE "rows that the table leaves out"
 #define OVERLAP_PHRASE "overlap of concurrent work"
 
+/* Whether the headline can be called GPU time. */
+bool compares_gpu_time(const struct comparison *comparison);
+
 /* The first line of each result. */
 const char *phrase_report_headline(struct prose *prose, const struct digest *digest,
                                    size_t finding_count);

@@ -3,6 +3,7 @@
 
 #include "analyzer/stats/quantile.h"
 #include "cli/render/html/parts.h"
+#include "cli/view/evidence/evidence.h"
 #include "cli/view/phrases.h"
 #include "cli/view/units.h"
 
@@ -61,6 +62,13 @@ static void write_member(struct page_data *data, const struct item *item)
               FULL_NAME_ROOM);
     data_text(data, "label", phrase_item(data->prose, item), LABEL_ROOM);
     data_text(data, "origin", phrase_place(data->prose, &item->origin), LABEL_ROOM);
+    sentences evidence = {0};
+    describe_evidence(data->prose, item, &evidence);
+    json_array(json, "evidence");
+    for (size_t i = 0; i < evidence.count; i++)
+        data_text(data, NULL, evidence.items[i], SENTENCE_ROOM);
+    json_array_end(json);
+    ARRAY_FREE(&evidence);
     json_integer(json, "calls", item->timing.count);
     json_integer(json, "mean_ns", item->timing.mean);
     json_integer(json, "median_ns", item->timing.median);
@@ -81,6 +89,26 @@ static void write_member(struct page_data *data, const struct item *item)
     json_object_end(json);
 }
 
+static void write_roofline(struct json *json, const struct usage *usages, int count)
+{
+    json_array(json, "roofline");
+    for (int side = 0; side < count; side++) {
+        struct roofline point = roofline_of(&usages[side]);
+        if (!point.is_known) {
+            json_null(json, NULL);
+            continue;
+        }
+        json_object(json, NULL);
+        json_bool(json, "is_of_l2", point.is_of_l2);
+        json_number(json, "intensity", point.intensity);
+        json_number(json, "rate", point.rate);
+        json_number(json, "peak_rate", point.peak_rate);
+        json_number(json, "peak_bandwidth", point.peak_bandwidth);
+        json_object_end(json);
+    }
+    json_array_end(json);
+}
+
 static void write_pair_detail(struct page_data *data, const struct view *view,
                               const struct pair *pair)
 {
@@ -88,6 +116,12 @@ static void write_pair_detail(struct page_data *data, const struct view *view,
     size_t left_out = 0;
     data_text(data, "reason", view_pair(view, pair)->reason, SENTENCE_ROOM);
     data_text(data, "difference", view_pair(view, pair)->detail, SENTENCE_ROOM);
+    json_array(json, "why");
+    for (size_t i = 0; i < COUNT_OF(view_pair(view, pair)->why); i++)
+        data_text(data, NULL, view_pair(view, pair)->why[i], SENTENCE_ROOM);
+    json_array_end(json);
+    struct contrast contrast = contrast_of(view->comparison, pair);
+    write_roofline(json, contrast.usage, SIDE_COUNT);
     json_array(json, "sides");
     for (int side = 0; side < SIDE_COUNT; side++) {
         size_t shown = 0;
@@ -105,6 +139,8 @@ static void write_pair_detail(struct page_data *data, const struct view *view,
 
 static void write_item_detail(struct page_data *data, const struct item *item)
 {
+    struct usage usage = usage_of_item(item);
+    write_roofline(&data->json, &usage, 1);
     json_array(&data->json, "sides");
     json_array(&data->json, NULL);
     write_member(data, item);

@@ -291,6 +291,7 @@ static void advise_on_slowdown(struct view *view)
     else if (top->pair)
         advise_on_pair(view, top->pair);
     else if (comparison->sides[SIDE_B].source == SOURCE_BENCHMARK &&
+             !info_is_of_onnx(&comparison->sides[SIDE_B].typical->info) &&
              !is_comparable(comparison, WORK_LAYER))
         advise(view,
                "Run trtexec with --dumpProfile --separateProfileRun on both sides, to compare them "

@@ -34,7 +34,7 @@ static void note_basis(struct view *view)
         say_into(prose, notes, "Each side has one steady step, so the noise is unknown.");
     else if (isnan(comparison->interval.low) && !both_are(comparison, SOURCE_TIMELINE))
         say_into(prose, notes, "These sources hold only totals, so the noise is unknown%s.",
-                 comparison->metric == METRIC_GPU ? " and only GPU time is compared" : "");
+                 compares_gpu_time(comparison) ? " and only GPU time is compared" : "");
     else if (sides[SIDE_A].source == SOURCE_SUMMARY || sides[SIDE_B].source == SOURCE_SUMMARY)
         say_into(prose, notes, "A summary has no timeline, so only GPU time is compared.");
     if (graphs_traced_differently(comparison))

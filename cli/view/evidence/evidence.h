@@ -18,6 +18,15 @@ const char *phrase_cause(struct prose *prose, const struct contrast *contrast,
 const char *phrase_counters(struct prose *prose, const struct contrast *contrast,
                             const struct pair *pair);
 
+/* roofline.c. Rates are for a nanosecond, and the peaks are the device's. */
+struct roofline {
+    bool is_known, is_of_l2;
+    double intensity; /* warp instructions a byte */
+    double rate, peak_rate, peak_bandwidth;
+};
+
+struct roofline roofline_of(const struct usage *usage);
+
 /* next.c. What the item's own evidence suggests, or NULL. */
 const char *advice_from_evidence(struct prose *prose, const struct item *item);
 /* Says how to get the counters of a pair that has none, and may set the view's command. */

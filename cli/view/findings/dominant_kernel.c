@@ -76,7 +76,9 @@ struct finding_words word_dominant_kernel(const struct wording *wording)
     return (struct finding_words){
         say(prose, "%s takes %s of the %s, in %s call%s of %s%s.", finding->subject,
             figure_share(finding_number(finding, "share")).text,
-            digest->source == SOURCE_TIMELINE ? unit_of_run(digest) : "GPU time",
+            digest->source == SOURCE_TIMELINE || info_is_of_onnx(&digest->info)
+                ? unit_of_run(digest)
+                : "GPU time",
             figure_count(calls).text, plural(calls),
             figure_time(finding_number(finding, "call_ns")).text, describe_launch(prose, finding)),
         advice

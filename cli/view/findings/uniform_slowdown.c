@@ -12,6 +12,10 @@ static const char *fix_for(const struct wording *wording)
     if (uses_managed_memory(slow) && !info_is_jetson(&slow->info))
         return "It uses managed memory: check that its pages live on the GPU (cudaMemAdvise, "
                "cudaMemPrefetchAsync), then compare the GPUs and their clocks.";
+    if (info_is_of_onnx(&slow->info))
+        return "Check that both sessions have the same input size, providers and thread count. If "
+               "so, "
+               "compare the machines and their clocks.";
     if (slow->source == SOURCE_BENCHMARK)
         return "Check that both engines have the same input size, batch and precision. If so, "
                "compare the GPUs and their clocks ('sudo jetson_clocks --show', or nvidia-smi -q).";

@@ -52,6 +52,9 @@ static void add_share(struct view *view, struct table *table, const struct share
         .notes = {item ? phrase_place(&view->prose, &item->origin) : NULL},
         .figures = share->figures,
     };
+    if (item && item->provider != PROVIDER_UNKNOWN)
+        row.cells[SHARE_LABEL] =
+            say(&view->prose, "%s (%s)", row.cells[SHARE_LABEL], provider_name(item->provider));
     if (item && item->kind != WORK_LAYER)
         row.cells[SHARE_CALLS] = cell_of(view, figure_count(item->step_calls));
     add_row(view, table, row);
@@ -86,6 +89,6 @@ void add_shares(struct view *view)
     }
     const char *title =
         say(&view->prose, "Where %s %s's %stime goes", digest->has_steps ? "a" : "the", view->unit,
-            digest->source == SOURCE_TIMELINE ? "" : "GPU ");
+            digest->source == SOURCE_TIMELINE || info_is_of_onnx(&digest->info) ? "" : "GPU ");
     add_table(view, (struct section){.topic = TOPIC_SHARES, .title = title, .table = table});
 }

@@ -1,6 +1,7 @@
 // What a row of the kernel table opens to: full names, distributions and launch shapes.
 import { el, placed, withAttributes } from "./dom.js";
 import { count, counted, time, typeset } from "./figures.js";
+import { roofline } from "./roofline.js";
 import { plainTable } from "./tables.js";
 import { sideBadge } from "./words.js";
 
@@ -74,6 +75,7 @@ function nameAndShapes(member) {
       "div",
       withAttributes(el("code.full-name", member.name), { tabindex: "0" }),
       member.origin && el("p", `Launched ${member.origin}.`),
+      member.evidence.map((sentence) => el("p", sentence)),
       shapes.length > 0 && plainTable(SHAPE_COLUMNS, shapes),
       member.more_shapes > 0 && el("p.aside", `And ${count(member.more_shapes)} more shapes.`)
     )
@@ -91,10 +93,12 @@ export function kernelDetail({ detail }, letters) {
       return { ...member, badge: () => sideBadge(letters[at] && letters[at] + number) };
     });
   });
+  const notes = [...(detail.why || []), detail.reason, detail.difference];
   return el(
     "div.kernel-detail",
-    [detail.reason, detail.difference].map((note) => note && el("p", typeset(note))),
+    notes.map((note) => note && el("p", typeset(note))),
     distributions(members),
+    roofline(detail.roofline, letters),
     el("h4", members.some((member) => member.shapes.length) ? "Names and launch shapes" : "Names"),
     members.map(nameAndShapes),
     detail.more_members > 0 && el("p.aside", `And ${count(detail.more_members)} more names.`)

@@ -20,10 +20,12 @@ export function verdictHeader(data) {
   );
 }
 
-export function adviceSection({ advice }) {
+export function adviceSection({ advice, command }) {
   if (!advice || !advice.items.length) return null;
   const items = advice.items.map((text) => el("li", typeset(text)));
-  return section("advice", "What to try next", null, el("ol.advice", items), leftOut(advice));
+  const list = el("ol.advice", items);
+  const code = command && el("code.full-name", command);
+  return section("advice", "What to try next", null, list, code, leftOut(advice));
 }
 
 function findingEntry(finding) {
