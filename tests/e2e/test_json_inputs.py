@@ -34,6 +34,28 @@ def test_a_loop_node_does_not_count_its_body_again(cudelta, loop):
     assert times["refine"] == 818 + 261 - times["/loop/Tanh"] - times["keep"]
 
 
+def test_a_node_that_fell_back_to_the_cpu(cudelta, loop, save):
+    def profile(name, on_cpu):
+        events = json.loads(loop.read_text())
+        for event in events:
+            if "provider" in event.get("args", {}) and not event["name"].startswith(on_cpu):
+                event["args"]["provider"] = "CUDAExecutionProvider"
+            if event["name"].startswith("b_nchwc") and on_cpu != "b_nchwc":
+                event["dur"] = 1
+        return save(json.dumps(events), name)
+
+    sides = profile("a.json", "none"), profile("b.json", "b_nchwc")
+    diff = cudelta.json("diff", *sides)
+    assert (diff["findings"][0]["rule"], diff["kernels"][0]["reason"]) == (
+        "backend-change",
+        "provider CUDA -> CPU",
+    )
+    text = cudelta.text("diff", *sides) + cudelta.text("report", sides[1])
+    assert "b_nchwc (CPU)" in text
+    assert "trtexec" not in text
+    assert "GPU time" not in text
+
+
 def test_a_run_that_was_cut_off_is_left_out(cudelta, loop, save):
     text = loop.read_text()
     report = cudelta.json("report", save(text[: text.rindex("SequentialExecutor")]))

@@ -3,6 +3,7 @@
 CUDELTA_TEST_RECORDINGS  a folder that keeps what the tests record. A recording that is already
                          there is used again, so its assertions also run on a machine with no GPU.
 CUDELTA_TEST_NSYS        Nsight Systems, where `nsys` is not on the PATH
+CUDELTA_TEST_OLD_CUPTI   a libcupti from before CUDA 12.6 that suits the GPU
 CUDELTA_TEST_WHEEL       the wheel to try
 """
 

@@ -108,14 +108,15 @@ static void launch(struct sim *sim, const char *api, const struct work *work, do
     int64_t *done = &sim->stream_done[sim->stream];
     int64_t ready = sim->now + SIM_LAUNCH_NS + SIM_LATENCY_NS;
     struct gpu_op op = {.start = *done > ready ? *done : ready,
-                        .correlation = sim->correlation + 1};
+                        .correlation = sim->correlation + !sim->is_in_graph};
     *done = op.end = op.start + noisy(sim, ns);
     struct stream stream = {process_of(sim), process_of(sim),
                             sim->first_stream_number ^ sim->stream};
     assert_ok(run_intern_work(sim->run, work, &op.work, &test_error));
     assert_ok(run_intern_stream(sim->run, stream, &op.stream, &test_error));
     assert_ok(gpu_ops_push(&sim->run->ops, &op, &test_error));
-    call_until(sim, api, blocks ? op.end + SIM_LATENCY_NS : sim->now + SIM_LAUNCH_NS);
+    if (!sim->is_in_graph)
+        call_until(sim, api, blocks ? op.end + SIM_LATENCY_NS : sim->now + SIM_LAUNCH_NS);
 }
 
 void sim_kernel(struct sim *sim, const char *name, double ns)

@@ -17,7 +17,11 @@
 
 #include <math.h>
 
-enum { MIN_SAMPLES_A_LAUNCH = 2 };
+enum {
+    MIN_SAMPLES_A_LAUNCH = 2,
+    /* Counted in each warp of a traced kernel beyond its own, as measured on an H100. */
+    ADDED_INSTRUCTIONS = 8,
+};
 
 struct tally {
     int64_t launches;
@@ -115,20 +119,33 @@ static double capped(double share)
     return share > 1 ? 1 : share;
 }
 
-static struct kernel_counters counters_of(uint32_t work, const struct tally *tally)
+/* The share of a launch's counted instructions that are the kernel's. Each warp has at least one.
+ */
+static double own_share(const struct launch_shape *shape, double counted)
+{
+    double threads = (double)shape->block[0] * shape->block[1] * shape->block[2];
+    double warps = shape_blocks(shape) * ceil(threads / 32);
+    return counted > (ADDED_INSTRUCTIONS + 1) * warps ? 1 - ADDED_INSTRUCTIONS * warps / counted
+                                                      : 1;
+}
+
+static struct kernel_counters counters_of(const struct run *run, uint32_t work,
+                                          const struct tally *tally)
 {
     double ns = tally->launches_ns / (double)tally->launches;
+    double counted = rate_of(tally, TRACE_INSTRUCTIONS) * ns;
+    double own = own_share(&run_work(run, work)->shape, counted);
     /* Reads and writes take turns on the same bus. */
     double dram =
         capped(share_of(tally, TRACE_DRAM_READ_BYTES) + share_of(tally, TRACE_DRAM_WRITE_BYTES));
     double l2 = capped(share_of(tally, TRACE_L2_BYTES));
-    double instructions = capped(share_of(tally, TRACE_INSTRUCTIONS));
+    double instructions = capped(own * share_of(tally, TRACE_INSTRUCTIONS));
     double tensor = capped(share_of(tally, TRACE_TENSOR_CYCLES));
     struct kernel_metrics metrics = {
         .dram_bytes =
             (rate_of(tally, TRACE_DRAM_READ_BYTES) + rate_of(tally, TRACE_DRAM_WRITE_BYTES)) * ns,
         .l2_bytes = rate_of(tally, TRACE_L2_BYTES) * ns,
-        .instructions = rate_of(tally, TRACE_INSTRUCTIONS) * ns,
+        .instructions = own * counted,
         .occupancy =
             capped(ratio(share_of(tally, TRACE_WARP_CYCLES), share_of(tally, TRACE_ACTIVE_CYCLES))),
         .tensor_use = tensor,
@@ -167,7 +184,8 @@ bool counts_share_out(struct run *run, struct error *err)
     }
     for (uint32_t work = 0; ok && work < work_count; work++)
         if (run_work(run, work)->kind == WORK_KERNEL && is_measured(&sweep.tallies[work]))
-            ok = ARRAY_PUSH(&run->kernels.counters, err, counters_of(work, &sweep.tallies[work]));
+            ok = ARRAY_PUSH(&run->kernels.counters, err,
+                            counters_of(run, work, &sweep.tallies[work]));
     ARRAY_FREE(&sweep.running);
     free(sweep.tallies);
     return ok;

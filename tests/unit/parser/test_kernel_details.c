@@ -116,6 +116,21 @@ static void a_shared_sample_leaks_into_neither_kernel(void **state)
     assert_null(run_counters(run, run->ops.work[2]));
 }
 
+static void the_instructions_that_tracing_adds_are_taken_out(void **state)
+{
+    (void)state;
+    trace_add_op(encoder, &(struct trace_op){.kind = TRACE_KERNEL,
+                                             .name = "brief",
+                                             .start = SECOND,
+                                             .end = SECOND + 40 * US,
+                                             .grid = {5, 2, 1},
+                                             .block = {33, 1, 1}});
+    add_sample(0, TRACE_INSTRUCTIONS, 220, 0);
+    add_sample(1, TRACE_INSTRUCTIONS, 220, 0);
+    const struct run *run = end_and_load();
+    assert_near(run_counters(run, run->ops.work[0])->metrics.instructions, 14 * 20, 0.01);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -124,6 +139,7 @@ int main(void)
         TEST(code_is_found_by_name_and_registers),
         TEST(the_commonest_operands_come_first),
         TEST(a_shared_sample_leaks_into_neither_kernel),
+        TEST(the_instructions_that_tracing_adds_are_taken_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
