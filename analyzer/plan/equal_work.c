@@ -4,8 +4,8 @@
  *   1. The program marks its steps.
  *   2. The same input is split another way, as into 100 batches of 4 and 400 batches of 1.
  *   3. Most steps launch just what some step of every other run launches.
- *   4. Each step takes the same input and gives as many results. More kernels in it are then the
- *      same job done another way, as when a solver needs more iterations.
+ *   4. Each step takes the same input, and gives as many results or loops over it in every run.
+ *      More kernels are then the same job done another way, as when a solver needs more iterations.
  *   5. The kernels' vote.
  */
 #include <string.h>
@@ -63,7 +63,7 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
         all.input_and_results &=
             own->steps.has_input &&
             (a.steps == b.steps || (are_near(a.mean_input, b.mean_input, parameters->size_class) &&
-                                    fabs(a.downloads - b.downloads) < 1));
+                                    (fabs(a.downloads - b.downloads) < 1 || fmin(a.downloads, b.downloads) >= parameters->least_repeats)));
         all.step_count &= a.steps == b.steps;
         all.waits &= own->steps.has_wait;
     }
