@@ -63,7 +63,8 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
         all.input_and_results &=
             own->steps.has_input &&
             (a.steps == b.steps || (are_near(a.mean_input, b.mean_input, parameters->size_class) &&
-                                    (fabs(a.downloads - b.downloads) < 1 || fmin(a.downloads, b.downloads) >= parameters->least_repeats)));
+                                    (fabs(a.downloads - b.downloads) < 1 ||
+                                     fmin(a.downloads, b.downloads) >= parameters->least_repeats)));
         all.step_count &= a.steps == b.steps;
         all.waits &= own->steps.has_wait;
     }

@@ -94,23 +94,28 @@ static int64_t idle_before(const struct lane *lane, uint32_t at)
 static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
 {
     enum { SAMPLE = 15 };
-    size_t count = starts->count - 1 < SAMPLE ? starts->count - 1 : SAMPLE;
-    uint32_t shortest = UINT32_MAX, best = 0;
+    size_t count = starts->count - 2 < SAMPLE ? starts->count - 2 : SAMPLE;
+    uint32_t shortest = UINT32_MAX;
     for (size_t i = 1; i < starts->count; i++)
         if (starts->items[i] - starts->items[i - 1] < shortest)
             shortest = starts->items[i] - starts->items[i - 1];
-    int64_t longest = INT64_MIN, gaps[SAMPLE];
-    for (uint32_t back = 0; back < shortest; back++) {
+    int64_t longest = INT64_MIN, best = 0, gaps[SAMPLE];
+    /* Of two shifts a step apart, the right one ends the last step near the end of the lane. */
+    int64_t tail = (int64_t)lane->count - starts->items[starts->count - 1];
+    int64_t latest = (tail < shortest ? tail : shortest) - (int64_t)shortest / 2 - 1;
+    latest = latest > 0 ? latest : 0;
+    for (int64_t shift = latest; count > 0 && shift > latest - shortest; shift--) {
         for (size_t i = 0; i < count; i++)
-            gaps[i] = idle_before(lane, starts->items[1 + i * (starts->count - 1) / count] - back);
+            gaps[i] = idle_before(
+                lane, (uint32_t)(starts->items[1 + i * (starts->count - 2) / count] + shift));
         int64_t usual = median_of(gaps, count);
-        if (usual > longest) {
+        if (usual > longest || (usual == longest && llabs(shift) < llabs(best))) {
             longest = usual;
-            best = back;
+            best = shift;
         }
     }
     for (size_t i = 0; i < starts->count; i++)
-        starts->items[i] -= starts->items[i] < best ? starts->items[i] : best;
+        starts->items[i] = (uint32_t)(starts->items[i] + best > 0 ? starts->items[i] + best : 0);
 }
 
 /*
