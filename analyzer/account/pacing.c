@@ -27,17 +27,18 @@ static bool keeps_time(const struct digest *digest, const struct lane *lane,
                        const struct step_idle *idle, uint32_t thread, int64_t *starts,
                        int64_t *room)
 {
-    size_t count = 0;
+    size_t count = 0, steady = 0;
     for (size_t i = 0; i < steps_count(&digest->steps); i++) {
         const struct step *step = &digest->steps.list.items[i];
-        if (step->state != STEP_STEADY || step->thread != thread)
+        if (step->thread != thread || (step->state != STEP_STEADY && step->state != STEP_BEYOND))
             continue;
-        starts[count] = launch_time_of(lane->run, lane->by_launch[step->first]);
-        room[count++] = step_ns(step) - idle[i].longest_ns;
+        starts[count++] = launch_time_of(lane->run, lane->by_launch[step->first]);
+        if (step->state == STEP_STEADY)
+            room[steady++] = step_ns(step) - idle[i].longest_ns;
     }
-    if (count <= 3 * SPAN)
+    if (count <= 3 * SPAN || steady == 0)
         return false;
-    double of_work = quartile_range(room, count);
+    double of_work = quartile_range(room, steady);
     double of_one = fmax(of_work, spread_over(1, starts, count, room));
     /* A walk cannot stray far in a few spans, since it ends where its own mean step takes it. */
     double of_walk = sqrt(SPAN) * (1 - SPAN / (double)count) * of_one;
