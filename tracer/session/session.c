@@ -170,7 +170,6 @@ static bool start(struct error *err)
         return false;
     session.has_cupti = cupti.version != 0;
     session.setup.capture.on_load = session.hooks.on_late_load;
-    session.next_tick = clock_steady() + TICK;
     pthread_atfork(NULL, NULL, disown_in_child);
     owner = getpid();
     if (thread_start("cudelta", control, err))
