@@ -171,7 +171,7 @@ void write_words(struct page_data *data, const struct view *view)
         json_string(json, "verdict", verdict_name(view->comparison->verdict));
         data_text(data, "warning", view->warning, SENTENCE_ROOM);
         data_sentences(data, "advice", view->advice.items, view->advice.count);
-        data_text(data, "command", view->command, SENTENCE_ROOM);
+        data_text(data, "next_command", view->command, SENTENCE_ROOM);
         write_causes(data, view->comparison, &section_on(view, TOPIC_CAUSES)->table);
         const struct table *differences = &section_on(view, TOPIC_DIFFERENCES)->table;
         json_object(json, "differences");

@@ -143,7 +143,7 @@ static void advise_on_kernel(struct view *view, const struct pair *pair, const s
                          "%s has the same code and operands, so compare the values in them, the "
                          "clocks, and what else runs on the GPU.",
                          label));
-    else if (own)
+    else if (own && view->advice.count + lacks_counters < MOST_ADVICE)
         advise(view, say(prose, "%s: %s", label, own));
     if (lacks_counters && view->advice.count < MOST_ADVICE) {
         const char *how = advice_for_counters(view, pair);

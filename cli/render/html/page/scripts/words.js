@@ -20,7 +20,7 @@ export function verdictHeader(data) {
   );
 }
 
-export function adviceSection({ advice, command }) {
+export function adviceSection({ advice, next_command: command }) {
   if (!advice || !advice.items.length) return null;
   const items = advice.items.map((text) => el("li", typeset(text)));
   const list = el("ol.advice", items);
