@@ -93,6 +93,23 @@ class TestPlantedFaults:
             assert not re.findall(r'"[^"]*/[^"]*"', json.dumps(chunks))
 
 
+def test_with_deep_where_names_its_operand_and_counters(cudelta, traces):
+    diff = cudelta.json("diff", *traces("where-deep"))
+    operand, counters = diff["kernels"][0]["why"]
+    assert operand == "operand 2 is no longer contiguous: strides (..., 3840, 1) -> (..., 1, 2160)"
+    assert "x the instructions" in counters
+    assert (diff["verdict"], diff["findings"][0]["rule"]) == ("slower", "layout-change")
+    assert all(run["complete"] for run in diff["a_runs"] + diff["b_runs"])
+
+
+def test_a_digest_keeps_the_reasons(cudelta, traces, tmp_path):
+    digests = [tmp_path / "a.digest", tmp_path / "b.digest"]
+    for trace, digest in zip(traces("where-deep"), digests):
+        cudelta.text("export", trace, "--to", "digest", "-o", digest)
+    whole, saved = (cudelta.json("diff", *sides) for sides in (traces("where-deep"), digests))
+    assert saved["kernels"][0]["why"] == whole["kernels"][0]["why"] != []
+
+
 def kernel_totals(chunks):
     kernel = 0
     durations = [

@@ -161,6 +161,14 @@ def test_a_cause_opens_to_both_names_distributions_and_shapes(show, sample):
     assert page.texts(".kernel-detail") == []
 
 
+def test_a_kernel_opens_to_its_operands_and_both_sides_on_a_roofline(show, sample):
+    page = show("diff", *sample("where-deep"))
+    page.click("#causes .link")
+    assert "no longer contiguous" in page.texts(".kernel-detail")[0]
+    a, b = page.each(".roofline-point", "[e.offsetLeft, -e.offsetTop]")
+    assert (a[0] < b[0], a[1] < b[1]) == (True, True)
+
+
 def test_zooming_and_panning_with_the_mouse(show, either):
     page = show(*either)
     whole = picture(page)

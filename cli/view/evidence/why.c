@@ -63,6 +63,17 @@ static const char *phrase_layouts(struct prose *prose, enum layout a, enum layou
                      : say(prose, "is now %s", layout_name(b));
 }
 
+/* The outer strides are long numbers, and are left out as far as both sides have them. */
+static const char *phrase_strides(struct prose *prose, const struct tensor_info *own,
+                                  const struct tensor_info *other)
+{
+    uint32_t from = 0;
+    while (from + 2 < own->rank && own->strides[from] == other->strides[from])
+        from++;
+    const char *rest = phrase_numbers(prose, own->strides + from, own->rank - from);
+    return from > 0 && *rest ? say(prose, "(..., %s", rest + 1) : rest;
+}
+
 static const char *phrase_other_operands(struct prose *prose, const struct contrast *contrast)
 {
     const struct tensor_info *a = contrast->tensors[SIDE_A], *b = contrast->tensors[SIDE_B];
@@ -77,8 +88,7 @@ static const char *phrase_other_operands(struct prose *prose, const struct contr
     if (contrast->tensor_change == TENSOR_STRIDES)
         return say(prose, "%s %s: strides %s -> %s", operand,
                    phrase_layouts(prose, tensor_layout(a), tensor_layout(b)),
-                   phrase_numbers(prose, a->strides, a->rank),
-                   phrase_numbers(prose, b->strides, b->rank));
+                   phrase_strides(prose, a, b), phrase_strides(prose, b, a));
     double factor = tensor_elements(b) / tensor_elements(a);
     return say(prose, "%s has %s: sizes %s -> %s", operand,
                isfinite(factor) && fabs(log(factor)) >= log(SAME_AMOUNT)
