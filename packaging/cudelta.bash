@@ -48,7 +48,8 @@ _cudelta() {
     "capture --duration") ;;
     "diff --metric") _cudelta_offer "wall gpu p99 startup" "$word" ;;
     "diff --mix") _cudelta_offer ignore "$word" ;;
-    "export --to") _cudelta_offer "sqlite perfetto csv" "$word" ;;
+    *" --by") _cudelta_offer "kernel operator module function package" "$word" ;;
+    "export --to") _cudelta_offer "sqlite perfetto csv folded" "$word" ;;
     "export --table")
         _cudelta_offer "events totals queries phases samples environment processes devices run" \
             "$word"

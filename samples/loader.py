@@ -1,4 +1,4 @@
-"""Trains on images that a DataLoader's workers prepare."""
+"""Computes gradients on images that a DataLoader's workers prepare."""
 
 import argparse
 
@@ -17,7 +17,7 @@ def remove_noise(image: torch.Tensor) -> torch.Tensor:
 
 class Images(Dataset):
     def __len__(self) -> int:
-        return 16 * 60
+        return 16 * 40
 
     def __getitem__(self, index: int) -> torch.Tensor:
         image = torch.full((3, 96, 96), index % 7 / 7)
@@ -27,11 +27,9 @@ class Images(Dataset):
 torch.manual_seed(0)
 layers = [torch.nn.Conv2d(3, 256, 3)] + [torch.nn.Conv2d(256, 256, 3) for _ in range(6)]
 model = torch.nn.Sequential(*layers).cuda()
-optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
 for images in DataLoader(Images(), batch_size=16, num_workers=2, pin_memory=True):
-    optimizer.zero_grad()
+    model.zero_grad()
     loss = model(images.cuda(non_blocking=True)).square().mean()
     loss.backward()
-    optimizer.step()
     latest = loss.item()
 print(f"loss {latest:.3f}")

@@ -196,9 +196,12 @@ static bool narrow(const struct leaves *leaves, const struct leaf **own, size_t 
     bool ok = ids != NULL;
     for (size_t i = 0; ok && i < *count; i++) {
         char key[CONTEXT_KEY_SIZE];
-        const struct context *subject = node_named(leaves, own[i], own[i]->row);
+        const struct context *frame = leaves->level == LEVEL_FUNCTION
+                                          ? node_named(leaves, own[i], own[i]->row)
+                                          : context_frame(own[i]->node);
         if (by_line)
-            snprintf(key, sizeof key, "%u", subject ? subject->line : 0);
+            snprintf(key, sizeof key, "%u %.200s", frame ? frame->line : 0,
+                     frame ? frame->name : "");
         else
             describe_doing(own[i]->node, key);
         ok =
@@ -236,6 +239,7 @@ static bool make_row(struct breakdown_row *row, const struct leaves *leaves,
     row->like_leaf_share = gain > 0 ? fmin(1, gain / fabs(row_delta_ns(row))) : 0;
     if (!narrow(leaves, own, &count, slower, true, &gain, err))
         return false;
+    row->line_share = gain > 0 ? fmin(1, gain / fabs(row_delta_ns(row))) : 0;
     const struct leaf *best = own[0];
     for (size_t i = 1; i < count; i++)
         if (own[i]->side != best->side ? own[i]->side == slower : own[i]->ns > best->ns)

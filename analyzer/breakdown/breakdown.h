@@ -26,6 +26,7 @@ struct breakdown_row {
      */
     const struct context *leaf, *subject;
     double like_leaf_share; /* of the difference, in leaves that do the same */
+    double line_share;      /* in those of them that are at its line too */
 };
 
 struct breakdown {

@@ -41,7 +41,7 @@ void word_breakdown(struct view *view, const struct breakdown *breakdown)
             words->place = context_place(row->subject);
         if (row->like_leaf_share < MOSTLY)
             continue;
-        if (breakdown->level != LEVEL_FUNCTION)
+        if (breakdown->level != LEVEL_FUNCTION && row->line_share >= MOSTLY)
             words->place = context_place(row->leaf);
         words->doing =
             say(prose, "%s%s: %s", row->like_leaf_share < WHOLLY ? "mostly " : "",
@@ -144,7 +144,8 @@ void add_breakdown(struct view *view)
         rest.ns[SIDE_A] -= own->ns[SIDE_A];
         rest.ns[SIDE_B] -= own->ns[SIDE_B];
     }
-    if (fabs(rest.ns[SIDE_A]) + fabs(rest.ns[SIDE_B]) >= 1) {
+    if (fabs(rest.ns[SIDE_A]) + fabs(rest.ns[SIDE_B]) >=
+        0.001 * digest_step_ns(view->digests[SIDE_A])) {
         struct row row = row_of(view, &rest, "everything else");
         row.style = STYLE_FAINT;
         add_row(view, &table, row);

@@ -81,7 +81,7 @@ const char *phrase_doing(struct prose *prose, const struct context *leaf)
 {
     const struct context *operation = context_within(leaf, CONTEXT_OPERATOR);
     if (leaf->kind != CONTEXT_IDLE)
-        return operation ? say(prose, "%s, under %s", leaf->name, operation->name) : leaf->name;
+        return operation ? operation->name : leaf->name;
     const struct context *library = context_library(leaf);
     const struct context *waiter = context_within(leaf->parent, CONTEXT_IDLE);
     const char *text = say(prose, "%s%s%s", phrase_context(prose, leaf), library ? " in " : "",

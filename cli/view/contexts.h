@@ -11,7 +11,7 @@ const char *phrase_idle(const struct context *node);
 const char *phrase_context(struct prose *prose, const struct context *node);
 /* A row's name at its level. */
 const char *phrase_row(struct prose *prose, const struct breakdown_row *row, enum level level);
-/* "compiling, in libnvrtc.so.13", "blocked on a lock", "index_put, under IndexBackward0". */
+/* "compiling in libnvrtc.so.13", "blocked on a lock"; for GPU work, its operator or its label. */
 const char *phrase_doing(struct prose *prose, const struct context *leaf);
 
 /* What to do about an idle leaf's time. NULL where it is not known what the host did. */

@@ -215,16 +215,26 @@ static void run_on_column(struct reader *reader, struct machine *machine, enum o
         set_saved(machine, column, operation == SAME_VALUE ? 0 : LOST);
 }
 
-/* The one that gcc writes for a function that aligns its stack, as many of cuBLAS's do. */
-static void read_frame_expression(struct reader *reader, struct unwind_rule *rule)
+/*
+ * Two are known: gcc's for a function that aligns its stack, as many of cuBLAS's do, and the
+ * linker's for the stubs of the PLT, each of which pushes a word near its end.
+ */
+static void read_frame_expression(struct reader *reader, struct machine *machine)
 {
-    enum { REGISTER_PLUS = 0x70, LOAD = 0x06 };
+    enum { REGISTER_PLUS = 0x70, LOAD = 0x06, STUB_SIZE = 16, STUB_PUSHED = 11 };
+    struct unwind_rule *rule = &machine->rule;
     int64_t size = read_leb(reader, false);
     const char *end = reader->at + size;
-    bool is_known = read_byte(reader) == REGISTER_PLUS + DWARF_FP;
+    int base = read_byte(reader) - REGISTER_PLUS;
     rule->offset = (int32_t)read_leb(reader, true);
-    is_known &= read_byte(reader) == LOAD && reader->at == end;
-    rule->base = is_known ? UNWIND_REALIGNED : UNWIND_STOP;
+    uint8_t next = read_byte(reader);
+    rule->base = UNWIND_STOP;
+    if (base == DWARF_FP && next == LOAD && reader->at == end)
+        rule->base = UNWIND_REALIGNED;
+    if (base == DWARF_SP && next == REGISTER_PLUS + DWARF_RETURN) {
+        rule->base = UNWIND_FROM_SP;
+        rule->offset += machine->target % STUB_SIZE >= STUB_PUSHED ? (int32_t)sizeof(void *) : 0;
+    }
     reader->at = end;
 }
 
@@ -254,7 +264,7 @@ static void run_operation(struct reader *reader, struct machine *machine, uint8_
         machine->rule.offset = (int32_t)(read_leb(reader, true) * machine->data_unit);
         break;
     case FRAME_EXPRESSION:
-        read_frame_expression(reader, &machine->rule);
+        read_frame_expression(reader, machine);
         break;
     case ARGUMENTS_SIZE:
         read_leb(reader, false);

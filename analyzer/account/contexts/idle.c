@@ -13,7 +13,7 @@
 #include "analyzer/account/plumbing.h"
 #include "common/text.h"
 
-enum { MOST_POINTS = 4096 }; /* for one sample; the tracer joins far fewer readings */
+enum { MOST_POINTS = 512 }; /* for one sample; the tracer joins fewer readings */
 
 struct point {
     int64_t time;
@@ -53,11 +53,11 @@ static bool is_of_lane(const struct charger *charger, const struct host_sample *
 }
 
 /* A blocked thread's readings were joined, and are taken apart again. */
-static bool list_points(struct charger *charger, struct error *err)
+static bool add_points(struct charger *charger, const bool *calls_cuda, struct error *err)
 {
     for (uint32_t i = 0; i < charger->tree->run->host_samples.count; i++) {
         const struct host_sample *sample = &charger->samples[i];
-        if (sample->is_worker || !is_of_lane(charger, sample))
+        if (sample->is_worker || !calls_cuda[sample->thread] || !is_of_lane(charger, sample))
             continue;
         int64_t count = is_ready(sample) || sample->readings == 0 ? 1
                         : sample->readings < MOST_POINTS          ? sample->readings
@@ -71,6 +71,31 @@ static bool list_points(struct charger *charger, struct error *err)
     array_sort(charger->points.items, charger->points.count, sizeof(struct point),
                array_compare_int64);
     return true;
+}
+
+static bool list_points(struct charger *charger, struct error *err)
+{
+    const struct run *run = charger->tree->run;
+    bool *calls_cuda = array_new(interner_count(&run->threads), sizeof *calls_cuda, err);
+    for (size_t i = 0; calls_cuda && run->host_samples.count > 0 && i < run->calls.count; i++)
+        calls_cuda[run->calls.thread[i]] = true;
+    bool ok = calls_cuda && add_points(charger, calls_cuda, err);
+    free(calls_cuda);
+    return ok;
+}
+
+/* A server may start a thread for each request. */
+static void forget_ended_threads(struct charger *charger, int64_t time)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < charger->threads.count; i++) {
+        uint32_t thread = charger->threads.items[i];
+        if (end_of(&charger->samples[charger->latest[thread] - 1]) >= time)
+            charger->threads.items[kept++] = thread;
+        else
+            charger->latest[thread] = 0;
+    }
+    charger->threads.count = kept;
 }
 
 static bool catch_up(struct charger *charger, int64_t time, struct error *err)
@@ -110,7 +135,7 @@ static const struct host_sample *find_blocker(const struct charger *charger,
     for (size_t i = 0; i < charger->threads.count; i++) {
         const struct host_sample *other =
             &charger->samples[charger->latest[charger->threads.items[i]] - 1];
-        if (other->thread == waiter->thread || end_of(other) + turn < point->time)
+        if (other->thread == waiter->thread)
             continue;
         if (is_ready(other))
             running = running && running->frame != NO_ID ? running : other;
@@ -168,6 +193,7 @@ static bool charge(struct charger *charger, const struct point *point, bool is_l
     /* The threads are read one after another, so a turn's other readings may come just later. */
     if (!catch_up(charger, point->time + (int64_t)point->ns / 4, err))
         return false;
+    forget_ended_threads(charger, point->time - (int64_t)point->ns);
     const struct host_sample *blocker = find_blocker(charger, sample, point);
     if (is_long)
         weigh_evidence(charger, sample, blocker, point->ns);
