@@ -3,7 +3,7 @@
 import argparse
 
 import torch
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--bad", action="store_true", help="remove noise from each image")
@@ -15,7 +15,7 @@ def remove_noise(image: torch.Tensor) -> torch.Tensor:
     return patches.flatten(3).median(3).values
 
 
-class Images(Dataset):
+class Images:
     def __len__(self) -> int:
         return 16 * 40
 

@@ -30,8 +30,7 @@ static const struct {
 enum { MATMUL_TF32 = COUNT_OF(switches) - 2, CUDNN_TF32 };
 
 static struct {
-    bool was_sought;
-    const void *context;
+    const void *(*context)(void);
     bool (*methods[COUNT_OF(switches)])(const void *context);
     int (*precision)(const void *context, int backend, int operation);
     struct tally tallies[COUNT_OF(switches)];
@@ -62,14 +61,12 @@ static const char *commonest(const struct tally *tally)
     return tally->values[best].text;
 }
 
-static void find_pytorch(void)
+void settings_prepare(void)
 {
     static const char library[] = "libtorch_cpu.so";
-    torch.was_sought = true;
-    const void *(*context)(void) = loaded_symbol(library, "_ZN2at13globalContextEv");
-    if (!context)
+    torch.context = loaded_symbol(library, "_ZN2at13globalContextEv");
+    if (!torch.context)
         return;
-    torch.context = context();
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         torch.methods[i] = loaded_symbol(library, switches[i].symbol);
     /* From 2.9, which lacks the second of these, the first can throw. */
@@ -82,15 +79,14 @@ static void find_pytorch(void)
 static void look_at_pytorch(void)
 {
     enum { CUDA = 1, CONVOLUTION = 1, MATMUL = 3, TF32 = 2 }; /* as at::Context numbers them */
-    if (!torch.was_sought)
-        find_pytorch();
+
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         bool is_on;
         if (torch.methods[i])
-            is_on = torch.methods[i](torch.context);
+            is_on = torch.methods[i](torch.context());
         else if (i >= MATMUL_TF32 && torch.precision)
-            is_on = torch.precision(torch.context, CUDA, i == MATMUL_TF32 ? MATMUL : CONVOLUTION) ==
-                    TF32;
+            is_on = torch.precision(torch.context(), CUDA,
+                                    i == MATMUL_TF32 ? MATMUL : CONVOLUTION) == TF32;
         else
             continue;
         count(&torch.tallies[i], is_on ? "on" : "off");

@@ -7,6 +7,9 @@
 
 #include "tracer/machine/fact_book.h"
 
+/* Finds PyTorch, if it is loaded by now. Call it before the writer starts. */
+void settings_prepare(void);
+
 /* For the writer thread, at even intervals. Read PyTorch's only while Python is alive. */
 void settings_look(bool at_pytorch);
 

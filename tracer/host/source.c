@@ -26,6 +26,8 @@ void host_prepare(const struct recording_options *options)
     is_anonymous = options->anonymous;
     if (!options->no_python)
         sampler_prepare();
+    if (sites_interpreter())
+        settings_prepare();
 }
 
 void host_drain(struct trace_encoder *encoder)

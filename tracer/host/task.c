@@ -61,9 +61,8 @@ static enum thread_state judge_descriptor(const struct task *task, int descripto
 {
     char path[64];
     struct stat file;
-    if (task->child)
-        snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)task->child, descriptor);
-    if ((task->child ? stat(path, &file) : fstat(descriptor, &file)) != 0)
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)task->id, descriptor);
+    if (stat(path, &file) != 0)
         return THREAD_UNKNOWN;
     if (S_ISFIFO(file.st_mode))
         return THREAD_BLOCKED_ON_CHILD;

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,16 +19,23 @@ static int copy_libpython_path(struct dl_phdr_info *object, size_t size, void *p
     return 1;
 }
 
+static void *library;
+
+static void open_libpython(void)
+{
+    char path[PATH_MAX];
+    if (dl_iterate_phdr(copy_libpython_path, path))
+        library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 /*
  * Global symbols come first, since an executable may hold its own copy of libpython's variables.
  * A host may also load libpython privately. That handle is never closed, so the library stays.
  */
 void *interpreter_symbol(const char *name)
 {
-    char path[PATH_MAX];
-    void *library = NULL;
-    if (dl_iterate_phdr(copy_libpython_path, path))
-        library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_libpython);
     void *symbol = dlsym(RTLD_DEFAULT, name);
     if (!symbol && library)
         symbol = dlsym(library, name);

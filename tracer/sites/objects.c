@@ -31,11 +31,15 @@ static void guard_forks(void)
     pthread_atfork(take_lock, release_lock, release_lock);
 }
 
-static const char *keep_path(const char *name, struct error *err)
+/* The loader's lock guards the name, but ThreadSanitizer cannot see that lock. */
+__attribute__((no_sanitize_thread)) static const char *keep_path(const volatile char *loaded,
+                                                                 struct error *err)
 {
-    char program[PATH_MAX] = "";
-    if (!name[0] && readlink("/proc/self/exe", program, sizeof program - 1) > 0)
-        name = program;
+    char name[PATH_MAX] = "";
+    for (size_t i = 0; i < sizeof name - 1 && loaded[i]; i++)
+        name[i] = loaded[i];
+    if (!name[0] && readlink("/proc/self/exe", name, sizeof name - 1) < 0)
+        name[0] = '\0';
     uint32_t id;
     return interner_add(&known.paths, name, strlen(name), &id, err) ? interner_key(&known.paths, id)
                                                                     : NULL;

@@ -51,10 +51,12 @@ static bool add_leaf(struct merger *merger, const struct context *leaf, int side
     uint32_t bar = NO_ID;
     if (!enter(merger, &bar, NULL, leaf->kind == CONTEXT_IDLE ? "GPU idle" : "GPU work"))
         return false;
-    for (merger->bars.items[bar].ns[side] += ns; depth-- > 0;
-         merger->bars.items[bar].ns[side] += ns)
+    merger->bars.items[bar].ns[side] += ns;
+    while (depth-- > 0) {
         if (!enter(merger, &bar, path[depth], NULL))
             return false;
+        merger->bars.items[bar].ns[side] += ns;
+    }
     return true;
 }
 

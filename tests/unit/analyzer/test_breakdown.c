@@ -243,7 +243,7 @@ static void more_waits(struct script *script, bool is_b)
 {
     launch(script, "gemm", 2000, "run.py:main:7");
     for (int i = 0; is_b && i < 3; i++)
-        call(script, "cudaStreamSynchronize", 100 * US, "run.py:main:7 run.py:check:33");
+        call(script, "cudaStreamSynchronize", INT64_C(100) * US, "run.py:main:7 run.py:check:33");
     launch(script, "add", 500, "run.py:main:8");
 }
 

@@ -23,7 +23,7 @@ export function plainTable(columns, rows) {
   const noted = Math.max(0, columns.findIndex((column) => column.is_text));
   const cellOf = (row, at) => {
     const text = columns[at].is_text ? row.cells[at] : typeset(row.cells[at]);
-    const notes = at === noted && row.notes && row.notes.map((note) => el("div.note", typeset(note)));
+    const notes = at === noted && (row.notes || []).map((note) => el("div.note", typeset(note)));
     return el(`td.${kindOf(at)}`, text, notes);
   };
   const head = el("tr", used.map((at) => headerCell(kindOf(at), columns[at].title)));
