@@ -1,8 +1,9 @@
 # A program that drives tracer/machine/ alone, and a stand-in NVML, for e2e/test_machine.py.
 
 cudelta_glob(machine_sources ${PROJECT_SOURCE_DIR}/tracer/machine/*.c)
-add_executable(machine_probe probe.c ${machine_sources})
-target_link_libraries(machine_probe PRIVATE common ${CMAKE_DL_LIBS})
+add_executable(machine_probe probe.c ${machine_sources}
+               ${PROJECT_SOURCE_DIR}/tracer/base/loaded.c)
+target_link_libraries(machine_probe PRIVATE common Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(stand_in_nvml MODULE nvml.c)
 set_target_properties(stand_in_nvml PROPERTIES

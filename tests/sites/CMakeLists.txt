@@ -15,11 +15,16 @@ target_link_libraries(sites_native PRIVATE sites_probe)
 add_executable(sites_embedder embedder.c)
 target_link_libraries(sites_embedder PRIVATE sites_probe ${CMAKE_DL_LIBS})
 
-foreach(name test_peek test_sampling)
+foreach(name test_loading test_peek test_sampling)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE sites_alone test_support)
   add_test(NAME sites.${name} COMMAND ${name})
 endforeach()
+
+add_library(slow_to_load MODULE slow_to_load.c)
+target_compile_options(slow_to_load PRIVATE -fno-sanitize=all)
+target_compile_definitions(test_loading PRIVATE SLOW_TO_LOAD="$<TARGET_FILE:slow_to_load>")
+add_dependencies(test_loading slow_to_load)
 
 cudelta_add_pytest(sites.test_python ${CMAKE_CURRENT_SOURCE_DIR}/test_python.py)
 cudelta_add_pytest(sites.test_native ${CMAKE_CURRENT_SOURCE_DIR}/test_native.py)

@@ -1,24 +1,22 @@
 /*
- * Paths come from /proc and not from the loader: its names are symbolic links, and holding its lock
- * for a whole walk would leave a child that forked meanwhile unable to load anything.
+ * Paths come from /proc and not from the loader: its names are symbolic links.
  */
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "tracer/base/loaded.h"
 #include "tracer/machine/software.h"
 
-static int take_load_count(struct dl_phdr_info *info, size_t size, void *count)
+static bool take_load_count(const struct loaded_library *library, void *count)
 {
-    (void)size;
-    *(unsigned long long *)count = info->dlpi_adds;
-    return 1;
+    *(unsigned long long *)count = library->loads;
+    return true;
 }
 
 unsigned long long mapped_load_count(void)
 {
     unsigned long long count = 0;
-    dl_iterate_phdr(take_load_count, &count);
+    loaded_each(take_load_count, &count);
     return count;
 }
 

@@ -2,29 +2,19 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/text.h"
-
-static int copy_libpython_path(struct dl_phdr_info *object, size_t size, void *path)
-{
-    (void)size;
-    const char *name = text_base_name(object->dlpi_name);
-    if (!text_starts_with(name, "libpython2") && !text_starts_with(name, "libpython3"))
-        return 0;
-    snprintf(path, PATH_MAX, "%s", object->dlpi_name);
-    return 1;
-}
+#include "tracer/base/loaded.h"
 
 static void *library;
 
 static void open_libpython(void)
 {
     char path[PATH_MAX];
-    if (dl_iterate_phdr(copy_libpython_path, path))
+    if (loaded_path("libpython3", path) || loaded_path("libpython2", path))
         library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 }
 

@@ -1,4 +1,5 @@
-/* The program and the libraries that it has loaded, by address. For any thread. */
+/* The program and the libraries that it has loaded, by address. For any thread, after peek_start.
+ */
 #ifndef TRACER_SITES_OBJECTS_H
 #define TRACER_SITES_OBJECTS_H
 

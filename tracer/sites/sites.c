@@ -63,6 +63,7 @@ static const char *start_python(void)
 
 static void start_native(void)
 {
+    (void)peek_start(); /* without it, only the program's own functions have names */
     struct stack stack;
     stack.size = 0;
     native_stack_read(&stack); /* the first loads the unwinder, which is unsafe in a callback */
