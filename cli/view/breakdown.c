@@ -43,6 +43,8 @@ void word_breakdown(struct view *view, const struct breakdown *breakdown)
             continue;
         if (breakdown->level != LEVEL_FUNCTION && row->line_share >= MOSTLY)
             words->place = context_place(row->leaf);
+        if (breakdown->level == LEVEL_OPERATOR)
+            continue;
         words->doing =
             say(prose, "%s%s: %s", row->like_leaf_share < WHOLLY ? "mostly " : "",
                 row->leaf->kind == CONTEXT_IDLE ? "host" : "GPU", phrase_doing(prose, row->leaf));

@@ -36,7 +36,7 @@ class TestFirstRow:
 def test_the_text_leads_with_the_function_unless_told_otherwise(cudelta, traces):
     def first_row(*options):
         text = cudelta.text("diff", *traces("garbage.py"), *options)
-        return re.search(r"change .*\n(.*)", text)[1]
+        return re.search(r"change  .*\n(.*)", text)[1]
 
     assert "release_memory()" in first_row()
     assert "idle in host code" in first_row("--by", "kernel")
@@ -66,10 +66,19 @@ def test_folded_stacks_agree_with_the_second_reader(cudelta, traces):
     trace = traces("garbage.py")[1]
     lines = cudelta.text("export", trace, "--to", "folded", "-o", "-").splitlines()
     stacks = [line.rsplit(" ", 1) for line in lines]
-    work = sum(int(us) for stack, us in stacks if stack.startswith("GPU work;"))
+    work = sum(
+        int(us) for stack, us in stacks if "Linear.forward" in stack and ";aten::linear;" in stack
+    )
     collecting = sum(int(us) for stack, us in stacks if stack.endswith(";collecting garbage"))
     assert work * 1e3 == pytest.approx(
-        cudelta.json("report", trace)["totals"]["kernel_ns"], rel=0.2
+        cudelta.json("report", trace)["totals"]["kernel_ns"], rel=0.01
     )
     read = sum(reading.seconds for reading in Sampled(trace).within("release_memory"))
     assert collecting / 1e6 == pytest.approx(read, rel=0.1)
+
+
+def test_the_manuals_example_is_real(cudelta, root):
+    manual = (root / "docs/breakdown.md").read_text()
+    command, *shown = re.search(r"```\n\$ cudelta (.*?)```", manual, re.DOTALL)[1].splitlines()
+    printed = cudelta.text(*command.split(), cwd=root, env={"COLUMNS": "80"}).splitlines()
+    assert len(shown) > 5 and [line for line in shown if line not in printed] == []

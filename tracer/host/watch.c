@@ -16,8 +16,9 @@
 #include "tracer/base/clock.h"
 #include "tracer/host/readings.h"
 
-#define LONGEST_JOINED (500 * MILLISECOND) /* so that a chunk says what happened in its time */
-#define LONGEST_WAIT (100 * MILLISECOND)   /* of running time, for a snapshot */
+#define LONGEST_JOINED (500 * MILLISECOND)     /* so that a chunk says what happened in its time */
+#define UNDER_PYTHON_PERIOD (12 * MILLISECOND) /* there native frames are only a detail */
+#define LONGEST_WAIT (100 * MILLISECOND)       /* of running time, for a snapshot */
 
 static bool is_ready(enum thread_state state)
 {
@@ -57,6 +58,7 @@ static void ask_for_snapshot(struct watch *watch, int64_t now)
         watch->takes_signal = snapshot_is_possible(watch->task.id);
         watch->signal_checked = now;
     }
+    watch->asked = now;
     watch->snapshot = watch->takes_signal ? snapshot_ask(watch->task.id) : NULL;
 }
 
@@ -177,7 +179,8 @@ static void read_anew(struct watch *watch, struct watch_tools *tools, int64_t no
         drop_snapshot(watch);
         watch->native_count = 0;
     }
-    if (stays || (is_sound && !has_python && is_ready(status.state)))
+    if ((stays && now - watch->asked > UNDER_PYTHON_PERIOD) ||
+        (is_sound && !has_python && is_ready(status.state)))
         ask_for_snapshot(watch, now);
     if (is_sound && !has_python && status.pc)
         read_blocked_stack(tools, status);

@@ -24,7 +24,7 @@ struct watch {
     struct stack stack;        /* that reading's */
 
     struct snapshot *snapshot;
-    int64_t signal_checked; /* when */
+    int64_t asked, signal_checked; /* when */
     bool takes_signal;
     /* The readings that wait for the snapshot, of a thread with no Python frames. */
     struct trace_reading on_core, off_core;

@@ -20,6 +20,9 @@ struct finding_words word_stall(const struct wording *wording)
                   figure_count(count).text, figure_count(finding_number(finding, "steps")).text,
                   longest, usual, figure_time(finding_number(finding, "total_ns")).text, when);
     const char *advice = advice_for_activity(wording->digest->stalls.activity);
+    if (!advice && finding_is(finding, "host") && wording->digest->contexts.has_host_samples)
+        advice = "The GPU idles in those steps: --by function, with --from and --to around one of "
+                 "them, shows what the host does then.";
     if (advice)
         return (struct finding_words){evidence, advice};
     return (struct finding_words){
