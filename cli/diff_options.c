@@ -51,6 +51,7 @@ bool diff_options_take(struct diff_options *options, int option, const char *val
         return take_metric(options, value, err);
     case DIFF_MIX:
         options->comparison.ignores_mix = text_equals(value, "ignore");
+        options->view.digest.requests_differ = options->comparison.ignores_mix;
         return options->comparison.ignores_mix || FAIL(err, "--mix takes ignore, not '%s'", value);
     default:
         return view_options_take(&options->view, option, value, err);

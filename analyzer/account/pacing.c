@@ -54,6 +54,25 @@ static bool follows_a_clock(const struct digest *digest, const struct lane *lane
     return digest->loop_count > 0 || keeps_time(digest, lane, idle, NO_ID, starts, room);
 }
 
+static bool spread_widely(int64_t *waits, size_t count, double spread)
+{
+    return count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
+                                   spread * (double)quantile_of(waits, count, 0.25);
+}
+
+/* Under load, most steps idle only for their own host code, and just the rest show the waits. */
+static bool comes_at_random(int64_t *waits, size_t count, double spread)
+{
+    if (count == 0 || spread_widely(waits, count, spread))
+        return count > 0;
+    double own = (double)quantile_of(waits, count, 0.25);
+    size_t longer = 0;
+    for (size_t i = 0; i < count; i++)
+        if ((double)waits[i] > spread * own)
+            waits[longer++] = waits[i] - (int64_t)own;
+    return spread_widely(waits, longer, spread);
+}
+
 bool describe_pace(struct digest *digest, const struct lane *lane, const struct step_idle *idle,
                    struct error *err)
 {
@@ -67,9 +86,7 @@ bool describe_pace(struct digest *digest, const struct lane *lane, const struct 
         if (idle[i].longest_ns > 0)
             waits[count++] = idle[i].longest_ns;
     bool waits_much = means[MEASURE_WAITING] >= parameters->least_waiting * means[MEASURE_WALL];
-    bool at_random =
-        count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
-                                parameters->random_spread * (double)quantile_of(waits, count, 0.25);
+    bool at_random = comes_at_random(waits, count, parameters->random_spread);
     digest->pace = !waits_much && 2 * count < steps_count(&digest->steps) ? PACE_BUSY : PACE_OWN;
     if (waits_much && follows_a_clock(digest, lane, idle, waits, waits + digest->steps.list.count))
         digest->pace = PACE_CLOCK;

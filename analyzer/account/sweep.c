@@ -174,6 +174,8 @@ static bool enter_gap(struct sweep *sweep, size_t step, int64_t start, int64_t e
         note_long_gap(page, &output->idle[step], end - start,
                       split.after_longest_stretch != NO_ID ? split.after_longest_stretch
                                                            : next->call);
+    if (end - start >= sweep->host->long_stretch_ns && start > output->batches->steps[step].start)
+        page[MEASURE_PAUSES] += (double)(end - start);
     return charge_gap(sweep, page, &split, next, err);
 }
 

@@ -111,7 +111,9 @@ static bool add_rest(struct comparison *comparison, struct error *err)
                           .changed = is_sizeable(comparison, rest[SIDE_A], rest[SIDE_B])};
     if (comparison->metric == METRIC_ACTIVE) {
         cause.subject = CAUSE_SHORT_GAPS;
-        cause.kind = owner_name(OWNER_LAUNCH);
+        bool is_in_pauses =
+            2 * fabs(delta_in(comparison, MEASURE_PAUSES)) > fabs(rest[SIDE_B] - rest[SIDE_A]);
+        cause.kind = owner_name(is_in_pauses ? OWNER_HOST : OWNER_LAUNCH);
     }
     return add(comparison, cause, rest[SIDE_A], rest[SIDE_B], err);
 }

@@ -133,6 +133,7 @@ struct excluded {
         EXCLUDED_TRANSFERS,
         EXCLUDED_ENQUEUE,
         EXCLUDED_WAITING,
+        EXCLUDED_PAUSES,  /* within a paced program's steps */
         EXCLUDED_STARTUP, /* kernels that both sides run there */
     } kind;
     double delta_ns;         /* a step */

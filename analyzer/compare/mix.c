@@ -35,6 +35,18 @@ struct balancer {
     uint32_t (*class_of)[MOST_STEP_TYPES]; /* for each repeat */
 };
 
+/* Whether it is more than slight in some type of step. */
+static bool is_trait(const struct balancer *balancer, size_t run, size_t item)
+{
+    const struct digest *digest = balancer->repeats.items[run]->digest;
+    for (const struct step_type *type = digest->types; type < digest->types + digest->type_count;
+         type++)
+        if (type->means[measure_of_time(item)] >
+            balancer->comparison->parameters->least_trait * type->means[MEASURE_BUSY])
+            return true;
+    return false;
+}
+
 static bool list_operations(struct balancer *balancer, struct error *err)
 {
     bool ok = true;
@@ -47,7 +59,7 @@ static bool list_operations(struct balancer *balancer, struct error *err)
     for (size_t run = 0; balancer->steady && run < balancer->repeats.count; run++) {
         const struct run_operations *own = &balancer->operations.runs.items[run];
         for (size_t i = 0; i < own->tables->item_count; i++)
-            if (own->tables->items[i].is_steady && kind_computes(own->tables->items[i].kind))
+            if (kind_computes(own->tables->items[i].kind) && is_trait(balancer, run, i))
                 census_count(&balancer->steady[own->of_item[i]], run);
     }
     return balancer->steady != NULL;

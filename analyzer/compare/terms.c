@@ -26,8 +26,8 @@ void split_change(struct comparison *comparison)
             comparison->pairs.items[i].is_compared ? amount_of(&comparison->pairs.items[i]) : 0;
     terms[TERM_AMOUNT] = fabs(amount) < (double)TIME_SPAN_LIMIT ? llround(amount) : 0;
     terms[TERM_MIX] = comparison->mix_ns[SIDE_B] - comparison->mix_ns[SIDE_A];
-    if (comparison->is_paced && comparison->metric == METRIC_WALL && !comparison->metric_was_asked)
-        terms[TERM_WAITING] = llround(delta_in(comparison, MEASURE_WAITING));
+    if (measure_of_waiting(comparison) != MEASURE_ITEMS)
+        terms[TERM_WAITING] = llround(delta_in(comparison, measure_of_waiting(comparison)));
     terms[TERM_PRICE] = comparison->ns[SIDE_B] - comparison->ns[SIDE_A] - terms[TERM_AMOUNT] -
                         terms[TERM_MIX] - terms[TERM_WAITING];
 }

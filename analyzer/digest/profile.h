@@ -39,6 +39,7 @@ enum measure {
     MEASURE_BUSY,
     MEASURE_OVERLAP,  /* not above 0, but for work that straddles the first step's start */
     MEASURE_WAITING,  /* each step's longest idle stretch, where a wait for input would be */
+    MEASURE_PAUSES,   /* the long idle stretches after a step has begun, which add to its latency */
     MEASURE_UNLISTED, /* the part of busy that a table's total holds, and its rows do not */
     MEASURE_STALLS,   /* a count */
     MEASURE_IDLE,

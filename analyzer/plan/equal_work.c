@@ -3,7 +3,8 @@
  *
  *   1. The program marks its steps.
  *   2. The same input is split another way, as into 100 batches of 4 and 400 batches of 1.
- *   3. Most steps launch just what some step of every other run launches.
+ *   3. Most steps launch just what some step of every other run launches. But where those are as
+ *      many in every run, or one run has more threads, its other steps are added work: see 5.
  *   4. Each step takes the same input, and gives as many results or loops over it in every run.
  *      More kernels are then the same job done another way, as when a solver needs more iterations.
  *   5. The kernels' vote.
@@ -16,12 +17,12 @@
 /* Of a run's steps after the first, which can hold start-up's. */
 struct traffic {
     double steps, downloads; /* the latter a step */
-    double least_input, most_input, mean_input;
+    double most_input, mean_input;
 };
 
 static struct traffic traffic_of(const struct run_plan *own)
 {
-    struct traffic traffic = {(double)steps_count(&own->steps), 0, INFINITY, 0, 0};
+    struct traffic traffic = {(double)steps_count(&own->steps), 0, 0, 0};
     for (size_t i = 1; i < steps_count(&own->steps); i++) {
         const struct step *step = &own->steps.list.items[i];
         double input = 0;
@@ -30,7 +31,6 @@ static struct traffic traffic_of(const struct run_plan *own)
             input += item->kind == WORK_COPY ? lane_input_at(own->lane, at) : 0;
             traffic.downloads += (item->direction == COPY_DEVICE_TO_HOST) / (traffic.steps - 1);
         }
-        traffic.least_input = fmin(traffic.least_input, input);
         traffic.most_input = fmax(traffic.most_input, input);
         traffic.mean_input += input / (traffic.steps - 1);
     }
@@ -38,7 +38,7 @@ static struct traffic traffic_of(const struct run_plan *own)
 }
 
 struct likeness {
-    bool markers, input_in_all, input_and_results, step_count, waits;
+    bool markers, input_in_all, batch_size, input_and_results, step_count, waits;
 };
 
 static bool are_near(double a, double b, double share)
@@ -49,7 +49,7 @@ static bool are_near(double a, double b, double share)
 static struct likeness likeness_of(const struct plan *plan, const struct run_plan *first)
 {
     const struct parameters *parameters = plan->options->parameters;
-    struct likeness all = {true, true, true, true, true};
+    struct likeness all = {true, true, true, true, true, true};
     struct traffic a = traffic_of(first);
     for (const struct run_plan *own = first; own < plan->runs + plan->count; own++) {
         if (!own->has_steps)
@@ -58,8 +58,12 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
         all.markers &= own->steps.marker && first->steps.marker &&
                        own->steps.marker_length == first->steps.marker_length &&
                        !strncmp(own->steps.marker, first->steps.marker, own->steps.marker_length);
-        all.input_in_all &= b.least_input > 0 && b.least_input == b.most_input &&
-                            a.most_input * a.steps == b.most_input * b.steps;
+        /* The last batch may be short, or dropped. */
+        all.input_in_all &= own->steps.has_input &&
+                            are_near(b.mean_input, b.most_input, parameters->size_class) &&
+                            fabs(a.mean_input * a.steps - b.mean_input * b.steps) <
+                                fmax(a.most_input, b.most_input);
+        all.batch_size &= are_near(a.most_input, b.most_input, parameters->size_class);
         all.input_and_results &=
             own->steps.has_input &&
             (a.steps == b.steps || (are_near(a.mean_input, b.mean_input, parameters->size_class) &&
@@ -71,34 +75,19 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
     return all;
 }
 
-static uint64_t signature_of(const struct run_plan *own, const struct step *step,
-                             const struct census *operations, size_t run_count)
-{
-    uint64_t signature = 0;
-    for (size_t at = step->first; at < step->last; at++) {
-        uint32_t item = lane_item_at(own->lane, at);
-        uint32_t operation = own->operation_of_item[item];
-        if (own->tables->items[item].kind == WORK_KERNEL && operations[operation].runs == run_count)
-            signature += scatter(operation);
-    }
-    return signature;
-}
+enum overlap { STEPS_ALIKE, STEPS_UNLIKE, STEPS_ADDED };
 
-static bool steps_launch_alike(bool *are_alike, const struct plan *plan, size_t stepped,
-                               struct error *err)
+static bool find_overlap(enum overlap *overlap, const struct plan *plan,
+                         const struct run_plan *first, size_t stepped, struct error *err)
 {
-    struct census *operations = array_new(plan->operations.count, sizeof *operations, err);
-    bool ok = operations != NULL;
-    for (size_t run = 0; ok && run < plan->count; run++)
-        for (size_t i = 0; plan->runs[run].has_steps && i < plan->runs[run].tables->item_count; i++)
-            census_count(&operations[plan->runs[run].operation_of_item[i]], run);
     struct interner signatures = {0};
     ARRAY(struct census) censuses = {0};
     position_list ids = {0};
+    bool ok = true;
     for (size_t run = 0; ok && run < plan->count; run++) {
         const struct run_plan *own = &plan->runs[run];
         for (size_t i = 0; ok && i < steps_count(&own->steps); i++) {
-            uint64_t signature = signature_of(own, &own->steps.list.items[i], operations, stepped);
+            uint64_t signature = step_signature(plan, own, &own->steps.list.items[i]);
             uint32_t id;
             ok = interner_add(&signatures, &signature, sizeof signature, &id, err) &&
                  (id < censuses.count || ARRAY_PUSH(&censuses, err, (struct census){0})) &&
@@ -107,17 +96,28 @@ static bool steps_launch_alike(bool *are_alike, const struct plan *plan, size_t 
                 census_count(&censuses.items[id], run);
         }
     }
-    *are_alike = true;
-    for (size_t run = 0, at = 0; ok && run < plan->count; run++) {
-        size_t count = steps_count(&plan->runs[run].steps), shared = 0;
-        for (size_t end = at + count; at < end && at < ids.count; at++)
-            shared += censuses.items[ids.items[at]].runs == stepped;
-        *are_alike &= 2 * shared >= count;
+    bool are_alike = true, as_many = true, other_threads = false, has_others = false;
+    size_t at = 0, first_shared = 0;
+    for (const struct run_plan *own = first; ok && own < plan->runs + plan->count; own++) {
+        size_t count = steps_count(&own->steps), shared = 0, span = 0;
+        for (size_t i = 0; i < count && at < ids.count; i++) {
+            bool is_shared = censuses.items[ids.items[at++]].runs == stepped;
+            shared += is_shared;
+            span = is_shared ? i + 1 : span;
+        }
+        first_shared = own == first ? shared : first_shared;
+        are_alike &= 2 * shared >= count;
+        as_many &= shared == first_shared || !own->has_steps;
+        other_threads |= own->steps.loop_count != first->steps.loop_count;
+        has_others |=
+            !are_near((double)shared, (double)span, plan->options->parameters->slight_work);
     }
+    *overlap = has_others && (as_many || other_threads) ? STEPS_ADDED
+               : are_alike                              ? STEPS_ALIKE
+                                                        : STEPS_UNLIKE;
     ARRAY_FREE(&ids);
     ARRAY_FREE(&censuses);
     interner_free(&signatures);
-    free(operations);
     return ok;
 }
 
@@ -181,17 +181,23 @@ bool weigh_steps(struct plan *plan, double *steps_per_work, struct error *err)
         stepped += plan->runs[run].has_steps;
     }
     struct likeness likeness = stepped > 1 ? likeness_of(plan, first) : (struct likeness){0};
-    bool is_split = likeness.input_in_all && !likeness.step_count && !likeness.markers;
-    bool are_alike = stepped < 2;
-    if (!are_alike && !likeness.markers && !is_split &&
-        !steps_launch_alike(&are_alike, plan, stepped, err))
+    bool is_split = likeness.input_in_all && !likeness.batch_size && !likeness.markers;
+    enum overlap overlap = stepped < 2 ? STEPS_ALIKE : STEPS_UNLIKE;
+    if (stepped > 1 && !likeness.markers && !is_split &&
+        !find_overlap(&overlap, plan, first, stepped, err))
         return false;
-    plan->basis = likeness.markers ? BASIS_MARKERS : are_alike ? BASIS_STEPS : BASIS_INPUT;
-    if (plan->basis == BASIS_INPUT && !is_split && !likeness.input_and_results &&
+    overlap = overlap == STEPS_ADDED && likeness.step_count ? STEPS_ALIKE : overlap;
+    plan->basis = likeness.markers         ? BASIS_MARKERS
+                  : overlap == STEPS_ALIKE ? BASIS_STEPS
+                                           : BASIS_INPUT;
+    if (plan->basis == BASIS_INPUT && !is_split &&
+        (overlap == STEPS_ADDED || !likeness.input_and_results) &&
         !weigh_by_vote(plan, steps_per_work, likeness, err))
         return false;
     for (size_t run = 0; plan->basis != BASIS_VOTE && run < plan->count; run++)
-        steps_per_work[run] = is_split ? (double)steps_count(&plan->runs[run].steps) : 1;
+        steps_per_work[run] = is_split ? 1 / traffic_of(&plan->runs[run]).mean_input : 1;
     normalise(plan, steps_per_work);
+    if (plan->compares_parts && plan->basis != BASIS_UNCLEAR)
+        plan->basis = BASIS_PARTS;
     return true;
 }

@@ -90,7 +90,8 @@ static int64_t idle_before(const struct lane *lane, uint32_t at)
     return ops->start[lane->by_launch[at]] - ops->end[lane->by_launch[at - 1]];
 }
 
-/* A symbol can come anywhere in a step, which begins where the GPU usually idles longest. */
+/* A symbol can come anywhere in a step, which begins where the GPU usually idles clearly longest.
+ */
 static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
 {
     enum { SAMPLE = 15 };
@@ -99,7 +100,7 @@ static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
     for (size_t i = 1; i < starts->count; i++)
         if (starts->items[i] - starts->items[i - 1] < shortest)
             shortest = starts->items[i] - starts->items[i - 1];
-    int64_t longest = INT64_MIN, best = 0, gaps[SAMPLE];
+    int64_t longest = INT64_MIN, unmoved = 0, best = 0, gaps[SAMPLE];
     /* Of two shifts a step apart, the right one ends the last step near the end of the lane. */
     int64_t tail = (int64_t)lane->count - starts->items[starts->count - 1];
     int64_t latest = (tail < shortest ? tail : shortest) - (int64_t)shortest / 2 - 1;
@@ -109,11 +110,14 @@ static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
             gaps[i] = idle_before(
                 lane, (uint32_t)(starts->items[1 + i * (starts->count - 2) / count] + shift));
         int64_t usual = median_of(gaps, count);
+        unmoved = shift == 0 ? usual : unmoved;
         if (usual > longest || (usual == longest && llabs(shift) < llabs(best))) {
             longest = usual;
             best = shift;
         }
     }
+    if ((double)longest <= fmax((double)unmoved, 0) * lane->parameters->level_ratio)
+        return;
     for (size_t i = 0; i < starts->count; i++)
         starts->items[i] = (uint32_t)(starts->items[i] + best > 0 ? starts->items[i] + best : 0);
 }
@@ -145,6 +149,11 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
     }
     level->has_input =
         ok && (double)quantile_of(inputs, count, 0.25) > lane->parameters->slight_work * mean;
+    for (size_t i = 0; ok && i < count; i++)
+        inputs[i] = level->starts.items[i + 1] - level->starts.items[i];
+    level->spread =
+        ok ? (double)quantile_of(inputs, count, 0.75) / (double)quantile_of(inputs, count, 0.25)
+           : 1;
     *repeats = level->has_input ||
                lane->parameters->least_repeats * interner_count(&seen) <= (double)count + 1;
     interner_free(&seen);
@@ -168,9 +177,9 @@ static bool add_level(struct levels *levels, struct finder *finder, uint32_t sym
               ((double)level.starts.count < parameters->least_repeats ||
                describe_level(&level, &repeats, finder->launches.lane, err)) &&
               (!repeats || ARRAY_PUSH(&levels->list, err, level));
-    if (ok && repeats)
+    if (ok && repeats && chosen->after_input < chosen->count)
         move_starts_to_gaps(&level.starts, finder->launches.lane);
-    else
+    if (!ok || !repeats)
         ARRAY_FREE(&level.starts);
     return ok;
 }
@@ -210,15 +219,18 @@ static double share_outside(const struct finder *finder, const struct level *inn
 
 /*
  * An outer level merely groups repetitions that each wait, unless it adds work of its own, or they
- * are layers that happen to wait: they hold no loop themselves, and come in many small groups.
+ * are layers that happen to wait: they hold no loop themselves, and come in many small, equal
+ * groups.
  */
-static bool merely_groups(const struct finder *finder, const struct level *list, size_t inner)
+static bool merely_groups(const struct finder *finder, const struct level *innermost,
+                          const struct level *inner, const struct level *outer)
 {
-    double groups = (double)list[inner + 1].starts.count;
-    bool are_layers = list[inner].length < finder->parameters->least_repeats * list->length &&
-                      groups * groups >= (double)list[inner].starts.count;
-    return list[inner].has_wait && !are_layers &&
-           share_outside(finder, &list[inner]) < finder->parameters->slight_work;
+    double groups = (double)outer->starts.count;
+    bool are_layers = inner->length < finder->parameters->least_repeats * innermost->length &&
+                      groups * groups >= (double)inner->starts.count && outer->spread == 1 &&
+                      finder->launches.lane->thread == NO_ID;
+    return inner->has_wait && !are_layers &&
+           share_outside(finder, inner) < finder->parameters->slight_work;
 }
 
 static size_t preferred_level(const struct levels *levels, const struct finder *finder)
@@ -228,8 +240,15 @@ static size_t preferred_level(const struct levels *levels, const struct finder *
         if (list[i].has_input)
             return i;
     size_t chosen = 0;
-    while (chosen + 1 < levels->list.count && !merely_groups(finder, list, chosen))
-        chosen++;
+    for (size_t i = 1; i < levels->list.count; i++) {
+        /* What recurs at random, as one of a service's models does, is no loop unless it waits. */
+        if (list[i].spread > finder->parameters->level_ratio &&
+            (list[chosen].has_wait || !list[i].has_wait))
+            continue;
+        if (merely_groups(finder, list, &list[chosen], &list[i]))
+            break;
+        chosen = i;
+    }
     return chosen;
 }
 
@@ -253,6 +272,9 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
     for (uint32_t symbol; ok && (symbol = best_symbol(&finder)) != NO_ID;)
         ok = add_level(levels, &finder, symbol, err);
     array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
+    for (size_t i = 1; ok && i < levels->list.count; i++)
+        levels->list.items[i].is_slight =
+            share_outside(&finder, &levels->list.items[i - 1]) < lane->parameters->slight_work;
     if (ok && levels->list.count > 0)
         levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &finder);
     free(finder.is_spent);

@@ -9,6 +9,8 @@ struct level {
     double length;        /* in launches */
     double covered;
     bool has_input, has_wait; /* in each repetition */
+    double spread;            /* of their lengths: the upper quartile over the lower */
+    bool is_slight;           /* it adds hardly any work to the level within it */
 };
 
 struct levels {

@@ -10,6 +10,7 @@ struct plan_options {
     const char *step_name; /* of a range or a function; or NULL */
     bool wants_tail;       /* the slowest steps are accounted apart too */
     const struct parameters *parameters;
+    bool requests_differ; /* so more work in a step is not the same job done another way */
 };
 
 static inline struct plan_options plan_defaults(void)
@@ -32,6 +33,7 @@ enum work_basis {
     BASIS_INPUT,   /* they take in the same input */
     BASIS_WAITS,   /* they take in none, and wait for the GPU equally often */
     BASIS_VOTE,    /* most kernels are called equally often */
+    BASIS_PARTS,   /* requests vary in length, so their parts are compared, such as tokens */
     BASIS_UNCLEAR, /* it is not */
 };
 

@@ -21,6 +21,8 @@
     X(level_ratio, 1.5)                                                                            \
     /* An outer loop that adds less than this share of GPU time only groups steps, as logs do. */  \
     X(slight_work, 0.05)                                                                           \
+    /* Work under this share, such as a logged mean, makes no type of step and no loop. */         \
+    X(least_trait, 0.01)                                                                           \
     /* Inputs within this many doublings of each other in size are one type of request. */         \
     X(size_class, 0.25)                                                                            \
     /* Compiling, tuning and capturing graphs are over within this many steps. */                  \

@@ -7,7 +7,33 @@ static bool share_operations(struct plan *plan, struct error *err)
             return false;
         plan->runs[run].operation_of_item = plan->operations.runs.items[run].of_item;
     }
-    return operations_share(&plan->operations, err);
+    struct census *censuses = operations_share(&plan->operations, err)
+                                  ? array_new(plan->operations.count, sizeof *censuses, err)
+                                  : NULL;
+    plan->is_shared = censuses ? array_new(plan->operations.count, sizeof(bool), err) : NULL;
+    size_t timelines = 0;
+    for (size_t run = 0; plan->is_shared && run < plan->count; run++) {
+        const struct run_plan *own = &plan->runs[run];
+        timelines += own->source == SOURCE_TIMELINE;
+        for (size_t i = 0; own->source == SOURCE_TIMELINE && i < own->tables->item_count; i++)
+            if (own->tables->items[i].kind == WORK_KERNEL)
+                census_count(&censuses[own->operation_of_item[i]], run);
+    }
+    for (size_t i = 0; plan->is_shared && i < plan->operations.count; i++)
+        plan->is_shared[i] = censuses[i].runs == timelines;
+    free(censuses);
+    return plan->is_shared != NULL;
+}
+
+uint64_t step_signature(const struct plan *plan, const struct run_plan *own,
+                        const struct step *step)
+{
+    uint64_t signature = 0;
+    for (size_t at = step->first; at < step->last; at++) {
+        uint32_t operation = own->operation_of_item[lane_item_at(own->lane, at)];
+        signature += plan->is_shared[operation] ? scatter(operation) : 0;
+    }
+    return signature;
 }
 
 static bool check_step_name(const struct plan *plan, struct error *err)
@@ -52,5 +78,6 @@ void plan_free(struct plan *plan)
         lanes_free(&own->lanes);
         steps_free(&own->steps);
     }
+    free(plan->is_shared);
     operations_free(&plan->operations);
 }

@@ -31,7 +31,9 @@ struct plan {
     size_t count;
     const struct plan_options *options;
     struct operations operations;
+    bool *is_shared; /* for each operation: it is a kernel that every timeline launches */
     enum work_basis basis;
+    bool compares_parts;    /* of requests that vary in length */
     bool lane_changed_most; /* the lanes were chosen for that, and not for being the slowest */
 };
 

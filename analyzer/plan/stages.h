@@ -5,6 +5,10 @@
 #include "analyzer/plan/levels.h"
 #include "analyzer/plan/plan.h"
 
+/* Equal for steps, of any runs, that launch the kernels that all runs have equally often. */
+uint64_t step_signature(const struct plan *plan, const struct run_plan *own,
+                        const struct step *step);
+
 /* Sets every timeline's lanes, and chooses the one to compare. */
 MUST_CHECK bool choose_lanes(struct plan *plan, struct error *err);
 

@@ -33,6 +33,7 @@ struct steps {
     size_t marker_length;
     bool is_marked_by_range;
     bool has_input, has_wait; /* nearly every step */
+    size_t loop_count;        /* of threads that were cut apart; or 0 */
     size_t type_count;
     double input_bytes[MOST_STEP_TYPES]; /* of a step of each type */
 };

@@ -5,7 +5,8 @@
  *     B   w w s s s s s s x x x x x
  *
  * Both lose as many steps at the start, and the longer loses its end, so that a cache that warms
- * or a context that grows does so alike in both. Nothing is left out for being slow or unusual.
+ * or a context that grows does so alike in both. Nothing is left out for being slow or unusual. A
+ * phase that A's stretch holds, and that B reaches only beyond its own, is taken from there.
  */
 #include "analyzer/plan/stages.h"
 #include "analyzer/stats/quantile.h"
@@ -120,7 +121,6 @@ static void mark_stretch(struct run_plan *own, double from, double to, bool take
     struct steps *steps = &own->steps;
     size_t last = (size_t)fmin(fmax(round(to * steps_per_work), 1), (double)steps_count(steps));
     size_t first = (size_t)fmin(round(from * steps_per_work), (double)last - 1);
-    size_t steady = 0;
     for (size_t i = 0; i < steps->list.count; i++) {
         struct step *step = &steps->list.items[i];
         if (i == steps_count(steps) && !takes_epilogue)
@@ -129,16 +129,72 @@ static void mark_stretch(struct run_plan *own, double from, double to, bool take
             step->state = STEP_WARMUP;
         else if (i >= last && i < steps_count(steps) && step->state == STEP_STEADY)
             step->state = STEP_BEYOND;
-        steady += step->state == STEP_STEADY && i < steps_count(steps);
     }
-    own->work = (double)steady / steps_per_work;
-    own->has_steps = steady > 0;
+}
+
+/* A type of step, in terms that hold for every run, and how many steady steps it has. */
+struct phase_count {
+    uint64_t signature;
+    size_t steady;
+};
+
+typedef struct phase_count phase_counts[MOST_STEP_TYPES];
+
+static void count_phases(phase_counts phases, const struct plan *plan, const struct run_plan *own)
+{
+    for (size_t i = 0; i < steps_count(&own->steps); i++) {
+        const struct step *step = &own->steps.list.items[i];
+        if (phases[step->type].signature == 0)
+            phases[step->type].signature =
+                step_signature(plan, own, step) +
+                scatter(~(uint64_t)size_class_of(own->steps.input_bytes[step->type],
+                                                 own->lane->parameters));
+        phases[step->type].steady += step->state == STEP_STEADY;
+    }
+}
+
+static void take_later_phases(struct run_plan *own, const phase_counts own_phases,
+                              const struct phase_count *all, size_t count)
+{
+    size_t wanted[MOST_STEP_TYPES] = {0};
+    for (size_t type = 0; type < own->steps.type_count; type++)
+        for (size_t i = 0; own_phases[type].steady == 0 && i < count; i++)
+            if (all[i].signature == own_phases[type].signature && all[i].steady > wanted[type])
+                wanted[type] = all[i].steady;
+    for (size_t i = 0; i < steps_count(&own->steps); i++) {
+        struct step *step = &own->steps.list.items[i];
+        if (step->state == STEP_BEYOND && wanted[step->type] > 0) {
+            wanted[step->type]--;
+            step->state = STEP_STEADY;
+        }
+    }
+}
+
+static bool finish_stretches(struct plan *plan, const double *steps_per_work, struct error *err)
+{
+    struct phase_count *phases = array_new(plan->count, sizeof(phase_counts), err);
+    for (size_t run = 0; phases && run < plan->count; run++)
+        count_phases(&phases[run * MOST_STEP_TYPES], plan, &plan->runs[run]);
+    for (size_t run = 0; phases && run < plan->count; run++) {
+        struct run_plan *own = &plan->runs[run];
+        if (!own->has_steps)
+            continue;
+        take_later_phases(own, &phases[run * MOST_STEP_TYPES], phases,
+                          plan->count * MOST_STEP_TYPES);
+        size_t steady = 0;
+        for (size_t i = 0; i < steps_count(&own->steps); i++)
+            steady += own->steps.list.items[i].state == STEP_STEADY;
+        own->work = (double)steady / steps_per_work[run];
+        own->has_steps = steady > 0;
+    }
+    free(phases);
+    return phases != NULL;
 }
 
 bool choose_stretch(struct plan *plan, const double *steps_per_work, struct error *err)
 {
     double startup = 0, slow = INFINITY, shortest = INFINITY, longest = 0;
-    size_t stepped = 0;
+    size_t stepped = 0, epilogues = 0;
     for (size_t run = 0; run < plan->count; run++) {
         struct run_plan *own = &plan->runs[run];
         struct norms norms = {.unsettled = plan->options->parameters->unsettled};
@@ -155,12 +211,18 @@ bool choose_stretch(struct plan *plan, const double *steps_per_work, struct erro
         shortest = fmin(shortest, (double)finished_steps(&own->steps) / steps_per_work[run]);
         longest = fmax(longest, (double)steps_count(&own->steps) / steps_per_work[run]);
         stepped++;
+        epilogues += own->steps.has_epilogue;
     }
-    /* What follows the loop is comparable only if every run got as far. */
-    bool takes_epilogue = stepped > 1 && stepped == plan->count && shortest == longest;
+    /* What follows the loop is comparable only if every run got as far, after about as much. */
+    double slack = epilogues == stepped ? plan->options->parameters->slight_work : 0;
+    bool takes_epilogue =
+        stepped > 1 && stepped == plan->count && longest <= shortest * (1 + slack);
     double warmup = fmin(ceil(fmax(startup, slow)), floor(shortest / 2));
+    /* A summary holds its warm-up, so the same stretch of a timeline does too. */
+    for (size_t run = 0; run < plan->count; run++)
+        warmup = plan->runs[run].source == SOURCE_SUMMARY ? 0 : warmup;
     for (size_t run = 0; run < plan->count; run++)
         if (plan->runs[run].has_steps)
             mark_stretch(&plan->runs[run], warmup, shortest, takes_epilogue, steps_per_work[run]);
-    return true;
+    return finish_stretches(plan, steps_per_work, err);
 }

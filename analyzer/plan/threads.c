@@ -1,7 +1,7 @@
 /*
  * A thread runs a loop of its own if it launches kernels and waits for them, time and again, as a
  * service's workers do. Autograd's thread never waits, and a loader's launches no kernels, so what
- * they launch joins the loop that launched last.
+ * they launch joins the loop that launched last. So does the slight work of a monitoring thread.
  */
 #include <string.h>
 
@@ -9,6 +9,7 @@
 
 struct habits {
     size_t kernels;
+    int64_t gpu_ns;
     size_t rounds; /* kernels, and then a wait or a download */
     size_t first, last;
     bool has_launched;
@@ -47,6 +48,7 @@ static void observe(struct habits *threads, const struct lane *lane)
             continue;
         habits->first = habits->kernels++ ? habits->first : at;
         habits->last = at;
+        habits->gpu_ns += run->ops.end[lane->by_launch[at]] - run->ops.start[lane->by_launch[at]];
         habits->has_launched = true;
     }
 }
@@ -93,6 +95,9 @@ bool lane_split_by_thread(lane_list *parts, const struct lane *lane, struct erro
     bool ok = threads != NULL;
     if (ok)
         observe(threads, lane);
+    for (uint32_t id = 0; ok && id < count; id++)
+        if ((double)threads[id].gpu_ns < lane->parameters->least_trait * (double)lane->gpu_ns)
+            threads[id].rounds = 0;
     for (uint32_t id = 0; ok && id < count; id++) {
         struct lane part = *lane;
         part.thread = id;

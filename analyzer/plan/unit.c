@@ -73,6 +73,7 @@ static bool cut_by_thread(struct run_plan *own, const struct plan_options *optio
     if (ok && cut > 0 && cut == parts.count) {
         all.marker = all.is_marked_by_range || options->step_name ? steps->marker : NULL;
         all.marker_length = steps->marker_length;
+        all.loop_count = cut;
         own->steps = all;
         ok = steps_merge(&own->steps, own->lane, &parts, steps, err);
     }
@@ -108,51 +109,115 @@ static double nearest_level(const struct chooser *chooser, size_t run, double ra
     return least;
 }
 
-static bool all_have(const struct chooser *chooser, double rate)
+/* A slight level may be a timer's, which every run has at nearly the same rate but not quite. */
+static bool all_have(const struct chooser *chooser, const struct level *level, double rate)
 {
+    const struct parameters *parameters = chooser->plan->options->parameters;
+    double most = level->is_slight ? 1 + parameters->same_ratio : sqrt(parameters->level_ratio);
     size_t nearest;
     for (size_t run = 0; run < chooser->plan->count; run++)
-        if (nearest_level(chooser, run, rate, &nearest) >=
-            sqrt(chooser->plan->options->parameters->level_ratio))
+        if (nearest_level(chooser, run, rate, &nearest) >= most)
             return false;
     return true;
 }
 
-/* Steps that each take an input, or that are as many in every run, need no second opinion. */
-static bool agree_already(const struct chooser *chooser)
+/* Whether every run's level at that depth, or else its preferred one, waits equally often. */
+static bool are_as_many(const struct chooser *chooser, size_t depth)
 {
-    bool have_input = true, are_as_many = true;
     size_t count = 0;
+    for (size_t run = 0; run < chooser->plan->count; run++) {
+        const struct levels *levels = &chooser->levels[run];
+        size_t at = depth == SIZE_MAX ? levels->preferred : depth;
+        if (levels->list.count == 0)
+            continue;
+        if (at >= levels->list.count || at < levels->preferred ||
+            !(levels->list.items[at].has_wait || levels->list.items[at].has_input) ||
+            (count > 0 && levels->list.items[at].starts.count != count))
+            return false;
+        count = levels->list.items[at].starts.count;
+    }
+    return true;
+}
+
+/* Steps that take an input are not cut finer, unless that only groups the same work another way. */
+static bool keep_inputs_whole(const struct chooser *chooser)
+{
+    bool have_input = true, only_group = true;
     for (size_t run = 0; run < chooser->plan->count; run++) {
         const struct levels *levels = &chooser->levels[run];
         if (levels->list.count == 0)
             continue;
-        const struct level *level = &levels->list.items[levels->preferred];
-        have_input &= level->has_input;
-        are_as_many &= level->has_wait && (count == 0 || level->starts.count == count);
-        count = level->starts.count;
+        have_input &= levels->list.items[levels->preferred].has_input;
+        only_group &= levels->list.items[levels->preferred].is_slight &&
+                      levels->list.items[levels->preferred - 1].has_wait &&
+                      chooser->work[run] <= 1 + chooser->plan->options->parameters->same_ratio;
     }
-    return have_input || are_as_many;
+    return have_input && !only_group;
+}
+
+/* The next level inwards that is even and waits; the preferred one where there is none. */
+static size_t level_of_parts(const struct levels *levels, const struct parameters *parameters)
+{
+    for (size_t i = levels->preferred; i-- > 0;)
+        if (levels->list.items[i].has_wait &&
+            levels->list.items[i].spread <= parameters->level_ratio)
+            return i;
+    return levels->preferred;
+}
+
+/* Requests of all lengths, such as a language model's answers, are no measure of work. */
+static bool cut_into_parts(const struct chooser *chooser)
+{
+    const struct plan_options *options = chooser->plan->options;
+    struct levels *const first = chooser->levels, *const end = first + chooser->plan->count;
+    double shortest = INFINITY, longest = 0;
+    bool vary = options->requests_differ;
+    for (const struct levels *levels = first; levels < end; levels++) {
+        if (level_of_parts(levels, options->parameters) == levels->preferred ||
+            chooser->plan->runs[levels - first].steps.list.count > 0)
+            return false;
+        const struct level *level = &levels->list.items[levels->preferred];
+        vary |= level->spread > options->parameters->level_ratio;
+        shortest = fmin(shortest, level->length);
+        longest = fmax(longest, level->length);
+    }
+    vary &= shortest < longest;
+    for (struct levels *levels = first; vary && levels < end; levels++)
+        levels->preferred = level_of_parts(levels, options->parameters);
+    return vary;
 }
 
 static bool prefer_one_level(struct chooser *chooser, struct error *err)
 {
     const struct plan *plan = chooser->plan;
-    if (plan->count == 1 || plan->options->step_name || agree_already(chooser))
+    struct levels *const first = chooser->levels, *const end = first + plan->count;
+    if (are_as_many(chooser, SIZE_MAX))
         return true;
+    size_t depth = 0;
+    for (const struct levels *levels = first; levels < end; levels++)
+        depth = levels->preferred > depth ? levels->preferred : depth;
+    if (are_as_many(chooser, depth)) {
+        for (struct levels *levels = first; levels < end; levels++)
+            levels->preferred = depth;
+        return true;
+    }
     enum vote vote;
     if (!vote_on_totals(plan, chooser->work, &vote, err))
         return false;
     double outermost = INFINITY;
     for (size_t run = 0; vote != VOTE_NONE && run < plan->count; run++) {
-        const struct levels *levels = &chooser->levels[run];
-        for (size_t i = 0; i < levels->list.count && i <= levels->preferred; i++) {
-            double rate = (double)levels->list.items[i].starts.count / chooser->work[run];
-            outermost = rate < outermost && all_have(chooser, rate) ? rate : outermost;
+        for (size_t i = 0; i < first[run].list.count && i <= first[run].preferred; i++) {
+            const struct level *level = &first[run].list.items[i];
+            double rate = (double)level->starts.count / chooser->work[run];
+            outermost = rate < outermost && all_have(chooser, level, rate) ? rate : outermost;
         }
     }
-    for (size_t run = 0; isfinite(outermost) && run < plan->count; run++)
-        nearest_level(chooser, run, outermost, &chooser->levels[run].preferred);
+    bool only_outwards = keep_inputs_whole(chooser);
+    for (size_t run = 0, nearest = 0; isfinite(outermost) && run < plan->count; run++) {
+        nearest_level(chooser, run, outermost, &nearest);
+        if (!only_outwards || nearest > first[run].preferred)
+            first[run].preferred = nearest;
+    }
     return true;
 }
 
@@ -167,7 +232,9 @@ bool cut_alike(struct plan *plan, struct error *err)
                             (own->steps.list.count > 0 || survey(&chooser.levels[run], &own->steps,
                                                                  own->lane, plan->options, err)));
     }
-    ok = ok && prefer_one_level(&chooser, err);
+    bool must_agree = ok && plan->count > 1 && !plan->options->step_name;
+    plan->compares_parts = must_agree && cut_into_parts(&chooser);
+    ok = ok && (!must_agree || plan->compares_parts || prefer_one_level(&chooser, err));
     for (size_t run = 0; ok && run < plan->count; run++) {
         struct run_plan *own = &plan->runs[run];
         ok = cut_at_preferred(&own->steps, &chooser.levels[run], own->lane, err) &&

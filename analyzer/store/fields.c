@@ -23,7 +23,7 @@
 #define LIST(owner, member)                                                                        \
     FIELD(owner, member, MEMBER(owner, member).items[0]), .shape = SHAPE_LIST
 
-_Static_assert(MEASURE_ITEMS == 20 && GAUGE_COUNT >= 14,
+_Static_assert(MEASURE_ITEMS == 21 && GAUGE_COUNT >= 14,
                "measures and gauges are stored by position: another order needs a new version");
 
 static size_t items_in(const struct digest *digest)

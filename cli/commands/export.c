@@ -185,7 +185,7 @@ static bool write_export(const struct request *request, const struct export *exp
 static struct digest *digest_of(const struct request *request, const char *path, struct error *err)
 {
     struct plan_options options = {request->selection, request->step_name,
-                                   request->format == FORMAT_DIGEST, &default_parameters};
+                                   request->format == FORMAT_DIGEST, &default_parameters, false};
     return digest_of_argument(path, request->run_number, &options, DIGEST_WHOLE, err);
 }
 

@@ -13,6 +13,8 @@ MUST_CHECK bool choose_metric(struct comparison *comparison, enum metric wanted,
 MUST_CHECK bool measure_headline(struct comparison *comparison, struct error *err);
 /* Whether paced runs take their steps at other rates, beyond noise. */
 bool waiting_changed(const struct comparison *comparison);
+/* The measure whose change is the term `waiting`; MEASURE_ITEMS where there is none. */
+enum measure measure_of_waiting(const struct comparison *comparison);
 /* Whether the headline is wall time, of which idle time is a part. */
 bool compares_idle_time(const struct comparison *comparison);
 /* The part of price and amount that is idle time. */

@@ -24,13 +24,35 @@ static bool mostly_has_pace(const struct side *side, enum pace pace)
     return 2 * count >= side->repeat_count;
 }
 
-/* Under more load, a service waits too seldom to show what for. */
-static bool are_both_paced(const struct side *a, const struct side *b)
+static bool has_threads(const struct comparison *comparison)
 {
-    return (mostly_has_pace(a, PACE_CLOCK) || mostly_has_pace(a, PACE_REQUESTS)) &&
-           (mostly_has_pace(b, PACE_CLOCK) || mostly_has_pace(b, PACE_REQUESTS) ||
-            (mostly_has_pace(a, PACE_REQUESTS) && mostly_has_pace(b, PACE_BUSY) &&
-             b->steady.means[MEASURE_WAITING] > 0));
+    return comparison->sides[SIDE_A].typical->loop_count > 1 ||
+           comparison->sides[SIDE_B].typical->loop_count > 1;
+}
+
+/* How often the requests of several threads coincide is chance, so each counts in full. */
+static double gpu_delta(const struct comparison *comparison)
+{
+    return steady_delta(comparison, MEASURE_BUSY) -
+           (has_threads(comparison) ? steady_delta(comparison, MEASURE_OVERLAP) : 0);
+}
+
+/*
+ * Under more load, or with slower kernels, a service waits too seldom to show what for. Its waiting
+ * must still not cancel a change, nor pass for noise.
+ */
+static bool are_both_paced(const struct comparison *comparison, int side)
+{
+    const struct side *a = &comparison->sides[side], *b = &comparison->sides[!side];
+    bool has_requests = mostly_has_pace(a, PACE_REQUESTS);
+    if (mostly_has_pace(b, PACE_CLOCK) || mostly_has_pace(b, PACE_REQUESTS))
+        return has_requests || mostly_has_pace(a, PACE_CLOCK);
+    double slowdown = (side == SIDE_A ? 1 : -1) * gpu_delta(comparison);
+    return has_requests &&
+           ((mostly_has_pace(b, PACE_BUSY) && b->steady.means[MEASURE_WAITING] > 0) ||
+            slowdown >
+                comparison->parameters->same_within * steady_least(comparison, MEASURE_BUSY) ||
+            !waiting_changed(comparison));
 }
 
 /* Both runs show it by themselves, or waiting made up for a change in the work. */
@@ -40,9 +62,9 @@ static bool shows_pacing(const struct comparison *comparison)
     const struct side *a = &comparison->sides[SIDE_A], *b = &comparison->sides[SIDE_B];
     if (!comparison->by_step || !both_are(comparison, SOURCE_TIMELINE))
         return false;
-    if (are_both_paced(a, b) || are_both_paced(b, a))
+    if (are_both_paced(comparison, SIDE_A) || are_both_paced(comparison, SIDE_B))
         return true;
-    double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
+    double in_gpu = fabs(gpu_delta(comparison));
     double in_median =
         fabs((double)b->typical->step_time.median - (double)a->typical->step_time.median);
     return in_gpu > parameters->same_within * steady_least(comparison, MEASURE_BUSY) &&
@@ -60,7 +82,7 @@ static bool shows_pacing(const struct comparison *comparison)
 static enum metric metric_of_paced(const struct comparison *comparison)
 {
     const struct parameters *parameters = comparison->parameters;
-    double in_gpu = fabs(steady_delta(comparison, MEASURE_BUSY));
+    double in_gpu = fabs(gpu_delta(comparison));
     double in_waiting = steady_delta(comparison, MEASURE_WAITING);
     double on_host = steady_delta(comparison, MEASURE_WALL) - in_waiting -
                      steady_delta(comparison, MEASURE_BUSY);
@@ -196,10 +218,18 @@ static double mix_ns_of(const struct comparison *comparison, const struct side *
     return as_run - balanced;
 }
 
+enum measure measure_of_waiting(const struct comparison *comparison)
+{
+    if (!comparison->is_paced || comparison->metric_was_asked)
+        return MEASURE_ITEMS;
+    return comparison->metric == METRIC_WALL                             ? MEASURE_WAITING
+           : comparison->metric == METRIC_GPU && has_threads(comparison) ? MEASURE_OVERLAP
+                                                                         : MEASURE_ITEMS;
+}
+
 bool measure_headline(struct comparison *comparison, struct error *err)
 {
-    bool has_waiting =
-        comparison->is_paced && comparison->metric == METRIC_WALL && !comparison->metric_was_asked;
+    enum measure waiting = measure_of_waiting(comparison);
     struct estimate estimates[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct side *own = &comparison->sides[side];
@@ -210,8 +240,9 @@ bool measure_headline(struct comparison *comparison, struct error *err)
             is_known ? llround(mix_ns_of(comparison, own, estimates[side].mean)) : 0;
         comparison->ns[side] =
             is_known ? llround(estimates[side].mean) + comparison->mix_ns[side] : UNKNOWN;
-        if (has_waiting)
-            estimates[side] = profile_estimate_less(&own->profile, MEASURE_WALL, MEASURE_WAITING);
+        if (waiting != MEASURE_ITEMS)
+            estimates[side] = profile_estimate_less(
+                &own->profile, waiting == MEASURE_WAITING ? MEASURE_WALL : MEASURE_BUSY, waiting);
     }
     comparison->interval = interval_between(comparison, estimates[SIDE_A], estimates[SIDE_B], 1);
     return true;

@@ -3,6 +3,7 @@
 
 #include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
+#include "common/text.h"
 
 /* The CPU stages a pageable copy, so the same copy's time varies as host code does. */
 static double host_delta_ns(const struct comparison *comparison)
@@ -41,12 +42,29 @@ static double host_noise_ns(const struct comparison *comparison)
                 parameters->most_host_noise * base);
 }
 
-/* Types of step are never quite pure, so some of another mix can show as price. */
-static double input_ns(const struct comparison *comparison)
+/* A decoding step's attention takes as long as its prompt is, though it is launched alike. */
+static double attention_delta_ns(const struct comparison *comparison)
 {
-    return comparison->inputs_differ && !comparison->ignores_mix
-               ? INFINITY
-               : comparison->parameters->least_excluded * fabs((double)comparison->terms[TERM_MIX]);
+    double delta = 0;
+    for (size_t i = 0; i < comparison->pairs.count; i++) {
+        const struct pair *pair = &comparison->pairs.items[i];
+        if (pair->is_compared && pair->kind == WORK_KERNEL && pair->match == MATCH_EXACT &&
+            text_equals(pair_lead(comparison, pair, SIDE_A)->item->identity.operation, "attention"))
+            delta += pair_delta_ns(pair);
+    }
+    return delta;
+}
+
+/* Types of step are never quite pure, so some of another mix can show as price. */
+static double input_ns(const struct comparison *comparison, double sign)
+{
+    if (comparison->inputs_differ && !comparison->ignores_mix)
+        return INFINITY;
+    double mix = (double)comparison->terms[TERM_MIX];
+    bool is_heavier =
+        sign * mix > comparison->parameters->same_within * comparison_base_ns(comparison);
+    return comparison->parameters->least_excluded * fabs(mix) +
+           (is_heavier ? fmax(sign * attention_delta_ns(comparison), 0) : 0);
 }
 
 /* Rounded percentages understate what a table has lost. A stated total is in the headline. */
@@ -97,7 +115,7 @@ enum doubt weigh_allowances(struct comparison *comparison)
     /* The gaps between a graph's nodes are hidden in a graph that is traced whole. */
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);
-    double by_input = fmin(input_ns(comparison), on_gpu);
+    double by_input = fmin(input_ns(comparison, sign), on_gpu);
     double by_rows = fmin(fmax(sign * unknown_delta_ns(comparison), 0), on_gpu - by_input);
     double by_timing = fmin(on_gpu - by_input - by_rows, tracing_gpu_allowance(comparison));
     comparison->allowance_ns =

@@ -79,6 +79,16 @@ static struct excluded startup_change(const struct comparison *comparison)
     return change;
 }
 
+/* A few stalls are never beyond noise, but the other side has nothing like them. */
+static bool pauses_changed(const struct comparison *comparison)
+{
+    const struct side *sides = comparison->sides;
+    return measure_changed(comparison, MEASURE_PAUSES, 1) ||
+           fabs(delta_in(comparison, MEASURE_PAUSES)) >
+               fmin(sides[SIDE_A].profile.means[MEASURE_PAUSES],
+                    sides[SIDE_B].profile.means[MEASURE_PAUSES]);
+}
+
 static struct excluded largest_excluded(const struct comparison *comparison)
 {
     const struct side *sides = comparison->sides;
@@ -100,6 +110,9 @@ static struct excluded largest_excluded(const struct comparison *comparison)
         keep_larger(&largest, (struct excluded){.kind = EXCLUDED_WAITING,
                                                 .delta_ns = delta_in(comparison, MEASURE_WALL) -
                                                             comparison_judged_ns(comparison)});
+    if (comparison->is_paced && pauses_changed(comparison))
+        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_PAUSES,
+                                                .delta_ns = delta_in(comparison, MEASURE_PAUSES)});
     if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step)
         keep_larger(&largest, startup_change(comparison));
     return largest;
@@ -108,7 +121,9 @@ static struct excluded largest_excluded(const struct comparison *comparison)
 struct excluded find_excluded(const struct comparison *comparison)
 {
     struct excluded excluded = largest_excluded(comparison);
-    double least = comparison->parameters->least_excluded *
+    const struct parameters *parameters = comparison->parameters;
+    double least = (excluded.kind == EXCLUDED_PAUSES ? parameters->least_host_noise
+                                                     : parameters->least_excluded) *
                    fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);
     return fabs(excluded.delta_ns) >= least && least > 0 ? excluded : (struct excluded){0};
 }

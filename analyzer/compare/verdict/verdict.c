@@ -27,6 +27,9 @@ static enum doubt doubt_of_same(const struct comparison *comparison, double leas
         return DOUBT_MIX;
     if (comparison->excluded.kind != EXCLUDED_NONE)
         return DOUBT_EXCLUDED;
+    /* A solver that needs more iterations would look like longer answers. */
+    if (comparison->basis == BASIS_PARTS && !comparison->ignores_mix)
+        return DOUBT_MIX;
     /* Fewer kernels between waits that a timer spaces would look like this too. */
     if (comparison->basis == BASIS_WAITS)
         return DOUBT_UNLIKE_STEPS;
@@ -53,7 +56,8 @@ static enum doubt doubt_of(struct comparison *comparison)
     if (fabs(change) <= least_ns)
         return doubt_of_same(comparison, least_ns);
     /* A verdict must not go against the headline that it stands beside. */
-    if (change * comparison_delta_ns(comparison) <= 0)
+    if (copysign(1, change) * comparison_delta_ns(comparison) <=
+        (comparison->terms[TERM_WAITING] ? least_ns : 0))
         return comparison->terms[TERM_WAITING] ? DOUBT_WAITING : DOUBT_MIX;
     if (fabs(change) - comparison->allowance_ns <= least_ns)
         return other_cause;
@@ -90,8 +94,12 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     double most = comparison->verdict == VERDICT_INCONCLUSIVE
                       ? fmax(comparison->interval.high, change)
                       : change;
-    most += fmax((double)comparison->terms[TERM_MIX], 0) +
+    /* More steps of a light type lower the mean, though they may be added work. */
+    double mix = (double)comparison->terms[TERM_MIX];
+    most += (doubt == DOUBT_MIX ? fabs(mix) : fmax(mix, 0)) +
             fmax((double)comparison->terms[TERM_WAITING], 0) +
             fmax(comparison->excluded.delta_ns, 0);
-    return most > limit_ns || comparison->work_vanished ? GATE_CANNOT_TELL : GATE_PASSED;
+    bool lacks_equal_work = comparison->basis == BASIS_PARTS && !comparison->ignores_mix;
+    return most > limit_ns || lacks_equal_work || comparison->work_vanished ? GATE_CANNOT_TELL
+                                                                            : GATE_PASSED;
 }

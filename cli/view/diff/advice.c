@@ -23,6 +23,9 @@ static const char *const advice_for_excluded[] = {
     [EXCLUDED_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
     [EXCLUDED_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
     [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
+    [EXCLUDED_PAUSES] =
+        "To compare latency, put an NVTX range around a request and name it with --range.",
+    [EXCLUDED_STARTUP] = "Compare with --metric startup, which counts that work.",
 };
 
 static const char *advice_for_doubt(const struct view *view)
