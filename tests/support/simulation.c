@@ -3,11 +3,14 @@
 #include "analyzer/account/account.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "analyzer/rules/rules.h"
 #include "common/text.h"
 
 struct run_set sim_sides[SIDE_COUNT];
+#define PARAMETER_VALUE(name, value) .name = (value),
+struct parameters sim_parameters = {PARAMETERS(PARAMETER_VALUE)};
 static struct digest *last_digest;
 static struct digest_set last_digests[SIDE_COUNT];
 static struct comparison *last_comparison;
@@ -48,7 +51,8 @@ struct sim sim_start(struct run_set *runs, uint64_t seed)
     struct sim sim = {.run = run_set_add(runs, "run", "simulation", &test_error),
                       .random = seed,
                       .grid = 1024,
-                      .site = NO_ID};
+                      .site = NO_ID,
+                      .frame = NO_ID};
     assert_ok(sim.run);
     sim.run->holds = HOLDS_KERNELS | HOLDS_COPIES | HOLDS_CALLS | HOLDS_TIMELINE | HOLDS_STARTUP;
     sim_next_process(&sim);
@@ -58,6 +62,12 @@ struct sim sim_start(struct run_set *runs, uint64_t seed)
 void sim_finish(struct sim *sim)
 {
     assert_ok(run_finish(sim->run, &test_error));
+}
+
+int sim_trials(int usual)
+{
+    const char *factor = getenv("CUDELTA_TEST_SEEDS");
+    return factor ? (int)ceil(usual * fmax(strtod(factor, NULL), 1)) : usual;
 }
 
 /* SplitMix64. */
@@ -73,6 +83,16 @@ double sim_normal(struct sim *sim)
 {
     double radius = sqrt(-2 * log1p(-sim_uniform(sim)));
     return radius * cos(2 * M_PI * sim_uniform(sim));
+}
+
+double sim_exponential(struct sim *sim, double mean)
+{
+    return -mean * log1p(-sim_uniform(sim));
+}
+
+int sim_between(struct sim *sim, int least, int most)
+{
+    return least + (int)((most - least + 1) * sim_uniform(sim));
 }
 
 static int64_t noisy(struct sim *sim, double ns)
@@ -94,6 +114,10 @@ static void call_until(struct sim *sim, const char *api, int64_t end)
     if (sim->site != NO_ID)
         assert_ok(ARRAY_PUSH(&sim->run->site_marks, &test_error,
                              (struct site_mark){process_of(sim), call.correlation, sim->site}));
+    if (sim->frame != NO_ID)
+        assert_ok(ARRAY_PUSH(
+            &sim->run->stack_marks, &test_error,
+            (struct stack_mark){call.start, process_of(sim), call.correlation, sim->frame}));
     sim->now = end;
 }
 
@@ -147,6 +171,17 @@ void sim_wait(struct sim *sim)
     call_until(sim, "cudaDeviceSynchronize", end + SIM_LATENCY_NS);
 }
 
+void sim_wait_for_stream(struct sim *sim)
+{
+    int64_t done = sim->stream_done[sim->stream];
+    call_until(sim, "cudaStreamSynchronize", (done > sim->now ? done : sim->now) + SIM_LATENCY_NS);
+}
+
+void sim_until(struct sim *sim, double ns)
+{
+    sim->now = llround(fmax((double)sim->now, ns));
+}
+
 void sim_range(struct sim *sim, const char *name, int64_t start)
 {
     struct range range = {start,          sim->now++, string_of(sim, name),
@@ -158,6 +193,16 @@ void sim_at_line(struct sim *sim, const char *file, uint32_t line)
 {
     struct site site = {string_of(sim, file), string_of(sim, "main"), line};
     assert_ok(run_intern_site(sim->run, site, &sim->site, &test_error));
+}
+
+void sim_enter(struct sim *sim, const char *function)
+{
+    struct frame frame = {.file = string_of(sim, "main.py"),
+                          .function = string_of(sim, function),
+                          .line = 1,
+                          .caller = sim->frame,
+                          .is_own = true};
+    assert_ok(run_intern_frame(sim->run, frame, &sim->frame, &test_error));
 }
 
 void sim_fact(struct sim *sim, const char *key, const char *value)
@@ -216,6 +261,7 @@ const struct view *sim_view(void)
 const struct digest *sim_analyse(struct sim *sim)
 {
     struct plan_options options = plan_defaults();
+    options.parameters = &sim_parameters;
     sim_finish(sim);
     forget_view(false);
     digest_free(last_digest);
@@ -225,8 +271,7 @@ const struct digest *sim_analyse(struct sim *sim)
 
 const struct comparison *sim_compare(enum metric metric)
 {
-    return sim_compare_with(
-        (struct comparison_options){.metric = metric, .parameters = &default_parameters});
+    return sim_compare_with((struct comparison_options){.metric = metric, .parameters = &sim_parameters});
 }
 
 static void forget_comparison(void)
@@ -237,9 +282,11 @@ static void forget_comparison(void)
     digest_set_free(&last_digests[SIDE_B]);
 }
 
-const struct comparison *sim_compare_with(struct comparison_options options)
+static const struct comparison *compare(struct comparison_options options, const char *step_name)
 {
     struct plan_options plan = plan_defaults();
+    plan.step_name = step_name;
+    plan.requests_differ = options.ignores_mix;
     plan.wants_tail = options.metric == METRIC_P99;
     plan.parameters = options.parameters;
     forget_view(true);
@@ -247,6 +294,38 @@ const struct comparison *sim_compare_with(struct comparison_options options)
     assert_ok(digests_make(last_digests, sim_sides, SIDE_COUNT, &plan, &test_error));
     assert_ok(last_comparison = comparison_new(last_digests, &options, &test_error));
     return last_comparison;
+}
+
+const struct comparison *sim_compare_with(struct comparison_options options)
+{
+    return compare(options, NULL);
+}
+
+const struct comparison *sim_compare_by_step(const char *step_name)
+{
+    return compare((struct comparison_options){.parameters = &sim_parameters}, step_name);
+}
+
+void sim_describe(const struct comparison *comparison)
+{
+    double percent = (double)comparison->ns[SIDE_A] / 100;
+    print_message("  %s (%s), gate %d, %s %.0f us %+.1f%% [%+.1f, %+.1f], basis %d;",
+                  verdict_name(comparison->verdict),
+                  comparison->doubt ? doubt_name(comparison->doubt) : "sure",
+                  comparison_gate(comparison, 0.05), metric_name(comparison->metric),
+                  (double)comparison->ns[SIDE_A] / US, comparison_delta_ns(comparison) / percent,
+                  comparison->interval.low / percent, comparison->interval.high / percent,
+                  comparison->basis);
+    for (enum term term = 0; term < TERM_COUNT; term++)
+        print_message(" %s %+.1f", term_name(term), (double)comparison->terms[term] / percent);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct digest *digest = comparison->sides[side].typical;
+        print_message("; %s: steps %d-%d/%d of %.0f launches, %zu types, pace %d",
+                      side_letter(side), (int)digest->warmup_count,
+                      (int)(digest->warmup_count + digest->steady_count), (int)digest->step_count,
+                      digest->contents.launches, digest->type_count, digest->pace);
+    }
+    print_message("%s\n", comparison->programs_differ ? "; the programs differ" : "");
 }
 
 int sim_clean(void **state)

@@ -20,7 +20,7 @@ struct sim {
     uint32_t stream, first_stream_number, thread;
     uint32_t grid;
     bool is_in_graph; /* the last call launches the work */
-    uint32_t site;    /* or NO_ID */
+    uint32_t site, frame; /* or NO_ID */
 };
 
 /* The set owns the run. */
@@ -29,8 +29,13 @@ struct sim sim_start(struct run_set *runs, uint64_t seed);
 void sim_next_process(struct sim *sim);
 void sim_finish(struct sim *sim);
 
+/* How many seeds to try: `usual`, times CUDELTA_TEST_SEEDS where that is set. */
+int sim_trials(int usual);
 double sim_uniform(struct sim *sim);
 double sim_normal(struct sim *sim);
+double sim_exponential(struct sim *sim, double mean);
+/* Both ends included. */
+int sim_between(struct sim *sim, int least, int most);
 
 void sim_host(struct sim *sim, double ns);
 void sim_call(struct sim *sim, const char *api, double ns);
@@ -38,10 +43,16 @@ void sim_kernel(struct sim *sim, const char *name, double ns);
 /* The call blocks until the copy is done, unless the memory is pinned. */
 void sim_copy(struct sim *sim, enum copy_direction direction, enum memory_kind memory,
               int64_t bytes, double ns);
+/* For the whole device, and for the current stream. */
 void sim_wait(struct sim *sim);
+void sim_wait_for_stream(struct sim *sim);
+/* Idles until then, unless that is past. */
+void sim_until(struct sim *sim, double ns);
 /* A range from `start` until now. */
 void sim_range(struct sim *sim, const char *name, int64_t start);
 void sim_at_line(struct sim *sim, const char *file, uint32_t line);
+/* Calls a Python function from the current frame. To return, set `frame` back. */
+void sim_enter(struct sim *sim, const char *function);
 void sim_fact(struct sim *sim, const char *key, const char *value);
 
 /* A run that holds only totals, to which sim_row adds kernels. */
@@ -50,9 +61,14 @@ void sim_row(struct sim *sim, const char *name, int64_t calls, double mean_ns);
 
 /* The sides of a test, and its results. Each result frees the one before; sim_clean frees all. */
 extern struct run_set sim_sides[SIDE_COUNT];
+extern struct parameters sim_parameters; /* the defaults, unless a test changes them */
 const struct digest *sim_analyse(struct sim *sim);
 const struct comparison *sim_compare(enum metric metric);
 const struct comparison *sim_compare_with(struct comparison_options options);
+/* `step_name` is that of --step. */
+const struct comparison *sim_compare_by_step(const char *step_name);
+/* Prints a comparison's figures in one line, for a test that is about to fail. */
+void sim_describe(const struct comparison *comparison);
 int sim_clean(void **state);
 #define sim_test(test) cmocka_unit_test_teardown(test, sim_clean)
 

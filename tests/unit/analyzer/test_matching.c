@@ -208,7 +208,7 @@ static void work_that_vanished_never_passes_the_gate(void **state)
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
 }
 
-static void a_timeline_is_the_same_as_its_own_summary(void **state)
+static void a_timeline_takes_as_long_as_its_own_summary(void **state)
 {
     (void)state;
     struct sim sim = sim_start(&sim_sides[SIDE_A], 1);
@@ -220,7 +220,9 @@ static void a_timeline_is_the_same_as_its_own_summary(void **state)
     sim = sim_start_summary(&sim_sides[SIDE_B]);
     sim_row(&sim, "blur", 40, 200 * US);
     sim_finish(&sim);
-    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_near(comparison_delta_ns(comparison), 0, 0);
+    assert_true(comparison->verdict >= VERDICT_SAME);
 }
 
 static void a_single_step_is_compared_with_a_step(void **state)
@@ -297,7 +299,7 @@ int main(void)
         sim_test(a_summarys_guess_at_the_step_gives_way),
         sim_test(sharing_a_gemm_does_not_make_one_program),
         sim_test(work_that_vanished_never_passes_the_gate),
-        sim_test(a_timeline_is_the_same_as_its_own_summary),
+        sim_test(a_timeline_takes_as_long_as_its_own_summary),
         sim_test(a_single_step_is_compared_with_a_step),
         sim_test(gpus_with_different_jobs_are_not_mixed_up),
         sim_test(the_slowest_job_does_not_hide_another_with_its_kernels),

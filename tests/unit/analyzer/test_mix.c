@@ -1,4 +1,4 @@
-/* Kinds of step of which one launches all that the other does: phases, requests and schedules. */
+/* Types of step, and the term `mix`: phases, requests and schedules. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -104,6 +104,23 @@ static void assert_slower_in(const struct comparison *comparison, const char *ke
     assert_true(find_pair(comparison, kernel)->changed);
 }
 
+static const struct comparison *compare_ignoring_mix(void)
+{
+    return sim_compare_with((struct comparison_options){.ignores_mix = true, .parameters = &default_parameters});
+}
+
+/* Nothing but the mix changed, so the user must say whether that is the program's doing. */
+static void assert_only_mix_differs(const struct comparison *comparison)
+{
+    assert_int_equal(comparison->doubt, DOUBT_MIX);
+    assert_near(comparison_judged_ns(comparison), 0, 0.01 * comparison_base_ns(comparison));
+    assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
+    comparison = compare_ignoring_mix();
+    assert_int_equal(comparison->verdict, VERDICT_SAME);
+    assert_int_equal(comparison->terms[TERM_MIX], 0);
+    assert_int_equal(comparison_gate(comparison, 0.05), GATE_PASSED);
+}
+
 static void assert_backward_is_found(struct job job)
 {
     struct job slower = job;
@@ -113,7 +130,7 @@ static void assert_backward_is_found(struct job job)
     assert_false(find_pair(comparison, "project")->changed);
 }
 
-static void training_and_validation_are_two_kinds(void **state)
+static void training_and_validation_are_two_types(void **state)
 {
     (void)state;
     const struct digest *digest = analyse_phases("t30v50");
@@ -169,13 +186,33 @@ static void longer_phases_are_another_mix(void **state)
 {
     (void)state;
     static const char *const runs[][SIDE_COUNT] = {
-        {"t30v50", "t60v20"}, {"t60", "t60v40"}, {"t60v5", "t30v80"}, {"t50x50", "t70x30"}};
+        {"t30v50", "t60v20"}, {"t60v5", "t30v80"}, {"t50x50", "t70x30"}, {"t30v50", "t200v50"}};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        const struct comparison *comparison = compare_jobs((struct job){.phases = runs[i][SIDE_A]},
-                                                           (struct job){.phases = runs[i][SIDE_B]});
-        assert_int_equal(comparison->verdict, VERDICT_SAME);
-        assert_non_null(find_note("mix of steps"));
+        assert_only_mix_differs(compare_jobs((struct job){.phases = runs[i][SIDE_A]},
+                                             (struct job){.phases = runs[i][SIDE_B]}));
+        assert_non_null(find_note("requests differ"));
     }
+}
+
+static void ignoring_the_mix_keeps_the_price(void **state)
+{
+    (void)state;
+    compare_jobs((struct job){.phases = "t80v20"},
+                 (struct job){.phases = "t20v80", .backward_added_us = 100});
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_FAILED);
+    const struct comparison *comparison = compare_ignoring_mix();
+    assert_slower_in(comparison, "backward");
+    /* Half of the common mix is training, whose 8 layers each take 100 us more. */
+    assert_near(comparison_delta_ns(comparison), 400 * US, 10 * US);
+}
+
+static void a_phase_that_only_the_longer_run_reaches_is_not_compared(void **state)
+{
+    (void)state;
+    const struct comparison *comparison =
+        compare_jobs((struct job){.phases = "t60"}, (struct job){.phases = "t60v40"});
+    assert_int_equal(comparison->verdict, VERDICT_SAME);
+    assert_non_null(find_note("40 steps longer"));
 }
 
 static void training_is_paired_whatever_its_kernels(void **state)
@@ -197,7 +234,7 @@ static void work_that_one_run_comes_to_add_is_a_slowdown(void **state)
     assert_int_equal(compare_jobs(grown, plain)->verdict, VERDICT_FASTER);
 }
 
-static void an_optimizer_on_a_schedule_is_no_kind(void **state)
+static void an_optimizer_on_a_schedule_has_its_price(void **state)
 {
     (void)state;
     struct job job = {.phases = "t96", .skipped_optimizer_steps = 3};
@@ -205,16 +242,22 @@ static void an_optimizer_on_a_schedule_is_no_kind(void **state)
     slower.optimizer_added_us = 200;
     const struct comparison *comparison = compare_jobs(job, slower);
     assert_slower_in(comparison, "update");
-    assert_int_equal(comparison->sides[SIDE_A].typical->type_count, 1);
+    assert_int_equal(comparison->terms[TERM_MIX], 0);
     assert_backward_is_found((struct job){.phases = "t32v80", .skipped_optimizer_steps = 3});
 }
 
-static void first_steps_that_do_more_are_warm_up(void **state)
+static void early_steps_that_do_more_are_timed(void **state)
 {
     (void)state;
-    assert_int_equal(analyse_phases("c10v100")->warmup_count, 10);
-    assert_int_equal(analyse_phases("c5v20")->warmup_count, 5);
-    assert_int_equal(analyse_phases("a12v20")->warmup_count, 12);
+    assert_int_equal(analyse_phases("c10v100")->warmup_count, 1);
+    assert_slower_in(compare_jobs((struct job){.phases = "v100"}, (struct job){.phases = "c30v70"}),
+                     "observe");
+}
+
+static void a_few_first_steps_that_tune_are_warm_up(void **state)
+{
+    (void)state;
+    assert_int_equal(analyse_phases("a4v40")->warmup_count, 4);
 }
 
 /* A prompt is read in the step of its first token. */
@@ -246,23 +289,25 @@ static void requests_may_vary_in_length(void **state)
     (void)state;
     play_requests(SIDE_A, 20, 10, 60, 1000);
     play_requests(SIDE_B, 20, 5, 40, 1000);
-    const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_int_equal(comparison->verdict, VERDICT_SAME);
-    assert_non_null(find_note("mix of steps"));
+    assert_only_mix_differs(sim_compare(METRIC_AUTO));
     sim_clean(NULL);
     play_requests(SIDE_A, 20, 10, 60, 1000);
     play_requests(SIDE_B, 20, 10, 60, 2000);
-    comparison = sim_compare(METRIC_AUTO);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
     assert_slower_in(comparison, "read_prompt");
     assert_false(find_pair(comparison, "project_prompt")->changed);
 }
 
-static void requests_are_cut_again_to_match_tokens(void **state)
+/* As when a solver needs more iterations. */
+static void requests_that_are_all_longer_are_amount_unless_they_are_known_to_differ(void **state)
 {
     (void)state;
     play_requests(SIDE_A, 20, 28, 34, 1000);
-    play_requests(SIDE_B, 20, 10, 60, 1000);
-    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+    play_requests(SIDE_B, 20, 58, 64, 1000);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_int_equal(comparison->verdict, VERDICT_SLOWER);
+    assert_near((double)comparison->terms[TERM_AMOUNT], 30 * 610 * US, 1 * MS);
+    assert_int_equal(compare_ignoring_mix()->verdict, VERDICT_SAME);
 }
 
 /* With a period of 0, never. */
@@ -280,15 +325,18 @@ static void play_rebuilds(int side, int period)
     sim_finish(&sim);
 }
 
-static void a_schedule_that_tightens_is_a_slowdown(void **state)
+static void scheduled_work_is_amount_if_it_is_new_and_mix_if_it_comes_more_often(void **state)
 {
     (void)state;
-    for (int period = 0; period <= 20; period += 20) {
-        sim_clean(NULL);
-        play_rebuilds(SIDE_A, period);
-        play_rebuilds(SIDE_B, 5);
-        assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
-    }
+    play_rebuilds(SIDE_A, 0);
+    play_rebuilds(SIDE_B, 5);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_slower_in(comparison, "rebuild");
+    assert_near((double)comparison->terms[TERM_AMOUNT], 8 * MS / 5, 1);
+    sim_clean(NULL);
+    play_rebuilds(SIDE_A, 20);
+    play_rebuilds(SIDE_B, 5);
+    assert_only_mix_differs(sim_compare(METRIC_AUTO));
 }
 
 static void play_misses(int side, double share, bool uploads)
@@ -306,35 +354,42 @@ static void play_misses(int side, double share, bool uploads)
     sim_finish(&sim);
 }
 
-static void irregular_work_that_is_new_or_takes_no_input_is_a_slowdown(void **state)
+static void irregular_work_is_split_likewise(void **state)
 {
     (void)state;
     play_misses(SIDE_A, 0.05, false);
     play_misses(SIDE_B, 0.2, false);
-    assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
+    assert_only_mix_differs(sim_compare(METRIC_AUTO));
     sim_clean(NULL);
     play_misses(SIDE_A, 0, true);
     play_misses(SIDE_B, 0.2, true);
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_CANNOT_TELL);
+    sim_clean(NULL);
+    play_misses(SIDE_A, 0, false);
+    play_misses(SIDE_B, 0.2, false);
     assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sim_test(training_and_validation_are_two_kinds),
+        sim_test(training_and_validation_are_two_types),
         sim_test(slower_validation_counts_too),
         sim_test(steps_are_cut_at_what_both_phases_launch),
         sim_test(a_second_wait_in_some_steps_starts_no_step),
         sim_test(a_slow_start_of_validation_does_not_make_training_warm_up),
         sim_test(longer_phases_are_another_mix),
+        sim_test(ignoring_the_mix_keeps_the_price),
+        sim_test(a_phase_that_only_the_longer_run_reaches_is_not_compared),
         sim_test(training_is_paired_whatever_its_kernels),
         sim_test(work_that_one_run_comes_to_add_is_a_slowdown),
-        sim_test(an_optimizer_on_a_schedule_is_no_kind),
-        sim_test(first_steps_that_do_more_are_warm_up),
+        sim_test(an_optimizer_on_a_schedule_has_its_price),
+        sim_test(early_steps_that_do_more_are_timed),
+        sim_test(a_few_first_steps_that_tune_are_warm_up),
         sim_test(requests_may_vary_in_length),
-        sim_test(requests_are_cut_again_to_match_tokens),
-        sim_test(a_schedule_that_tightens_is_a_slowdown),
-        sim_test(irregular_work_that_is_new_or_takes_no_input_is_a_slowdown),
+        sim_test(requests_that_are_all_longer_are_amount_unless_they_are_known_to_differ),
+        sim_test(scheduled_work_is_amount_if_it_is_new_and_mix_if_it_comes_more_often),
+        sim_test(irregular_work_is_split_likewise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,117 +1,155 @@
 /* What must hold of any comparison, on programs generated from seeds. */
 #include <math.h>
-#include <stdio.h>
 
-#include "analyzer/stats/estimate.h"
-#include "tests/support/simulation.h"
+#include "tests/support/generator.h"
 
-enum { PROGRAMS = 150, MANY_KERNELS = 300 };
+enum { STEPS = 150 };
 
-/* The program is the seed's; `change` alters it, and the rest is how it happened to run. */
-struct trial {
-    uint64_t seed;
-    int change;
-    int steps;
-    uint32_t first_stream_number;
-};
+static const double GATE = 0.05, SLOWDOWN = 0.1;
 
-enum { UNCHANGED, SLOWER_KERNELS, FASTER_KERNELS, MORE_HOST_CODE, OTHER_KERNELS, CHANGE_COUNT };
-
-static void play_action(struct sim *sim, struct sim *script, int action, int change)
+static struct trial plain(int program, uint64_t chance)
 {
-    double choice = sim_uniform(script);
-    double ns = 20 * US * exp(4 * sim_uniform(script));
-    sim->stream = (uint32_t)(2.5 * sim_uniform(script));
-    sim->thread = sim_uniform(script) < 0.2;
-    char name[32];
-    snprintf(name, sizeof name, "%s%c", change == OTHER_KERNELS && action % 3 ? "other_" : "stage_",
-             'a' + action % 26);
-    if (action == 0 || choice < 0.6)
-        sim_kernel(sim, name,
-                   ns * (change == SLOWER_KERNELS || change == OTHER_KERNELS ? 3
-                         : change == FASTER_KERNELS                          ? 0.2
-                                                                             : 1));
-    else if (choice < 0.75)
-        sim_copy(sim, choice < 0.7 ? COPY_HOST_TO_DEVICE : COPY_DEVICE_TO_HOST,
-                 choice < 0.66 ? MEMORY_PAGEABLE : MEMORY_PINNED, (int64_t)(ns * 10), ns / 4);
-    else if (choice < 0.85)
-        sim_host(sim, ns / 4);
-    else if (choice < 0.9)
-        sim_call(sim, "cudaMalloc", ns / 8);
-    else
-        sim_wait(sim);
+    return (struct trial){.program = (uint64_t)program, .chance = chance, .steps = STEPS};
 }
 
-static void play_program(int side, struct trial trial)
+/* Each kind in turn, and no slowdown too. */
+static struct trial altered(int program, double size)
 {
-    struct sim sim = sim_start(&sim_sides[side],
-                               trial.seed * 1000 + (uint64_t)(trial.change * 100 + trial.steps));
-    sim.noise = 0.01;
-    sim.first_stream_number = trial.first_stream_number;
-    for (int step = 0; step < trial.steps; step++) {
-        struct sim script = {.random = trial.seed};
-        for (int action = 0, count = 6 + (int)(20 * sim_uniform(&script)); action < count; action++)
-            play_action(&sim, &script, action, trial.change);
-        sim_wait(&sim);
-        sim_host(&sim, trial.change == MORE_HOST_CODE ? 3 * MS : 10 * US);
-    }
-    sim_finish(&sim);
+    struct trial trial = plain(program, 1);
+    trial.slowdown = (enum slowdown)(program % SLOWDOWN_COUNT);
+    trial.size = size;
+    return trial;
 }
 
 static const struct comparison *compare(struct trial a, struct trial b)
 {
     sim_clean(NULL);
-    play_program(SIDE_A, a);
-    play_program(SIDE_B, b);
+    trial_play(SIDE_A, a);
+    trial_play(SIDE_B, b);
     return sim_compare(METRIC_AUTO);
 }
 
-static void assert_side_adds_up(const struct digest *digest)
+/* Returns 1 for a fault, which it describes. */
+static int fault_unless(bool holds, struct trial trial, const struct comparison *comparison)
 {
-    const double *means = digest->profile.means;
-    double owned = means[MEASURE_OVERLAP];
-    double charged = 0;
-    for (size_t i = 0; i < digest->tables.item_count; i++)
-        owned += digest->tables.items[i].step_ns;
-    for (int owner = 0; owner < OWNER_COUNT; owner++)
-        owned += means[MEASURE_IDLE + owner];
-    for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
-        charged += digest->profile.means[MEASURE_RECOVERABLE + charge];
-    assert_near(owned, digest->profile.means[MEASURE_WALL], 1);
-    assert_near(digest->profile.means[MEASURE_WALL], (double)digest->step_time.mean, 1);
-    assert_true(charged <= owned + 1);
+    if (holds)
+        return 0;
+    trial_describe(trial);
+    sim_describe(comparison);
+    return 1;
 }
 
-static void the_parts_always_add_up(void **state)
+static void work_that_took_a_tenth_longer_never_passes_the_gate(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
-        compare((struct trial){seed, UNCHANGED, 30, 0},
-                (struct trial){seed, (int)(seed % CHANGE_COUNT), 41, 0});
-        for (enum metric metric = METRIC_AUTO; metric < METRIC_COUNT; metric++) {
-            const struct comparison *comparison = sim_compare(metric);
-            int64_t sum = 0;
-            for (size_t i = 0; i < comparison->causes.count; i++) {
-                sum += comparison->causes.items[i].delta_ns;
-                /* It is not the row for what is left over that makes them add up. */
-                assert_string_not_equal(comparison->causes.items[i].kind, "unknown");
-            }
-            assert_int_equal(sum, comparison->ns[SIDE_B] - comparison->ns[SIDE_A]);
-            assert_side_adds_up(comparison->sides[SIDE_B].typical);
-        }
+    int faults = 0;
+    for (int program = 0; program < sim_trials(350); program++) {
+        enum slowdown slowdown = (enum slowdown)(1 + program % (SLOWDOWN_COUNT - 1));
+        struct trial slowed = trial_slowed(plain(program, 1), slowdown, SLOWDOWN);
+        const struct comparison *comparison = compare(plain(program, 0), slowed);
+        faults += fault_unless(comparison_gate(comparison, GATE) != GATE_PASSED &&
+                                   comparison->verdict != VERDICT_FASTER,
+                               slowed, comparison);
     }
+    assert_int_equal(faults, 0);
+}
+
+static void a_plain_slowdown_of_a_tenth_is_slower_in_99_of_100(void **state)
+{
+    (void)state;
+    int trials = sim_trials(400), missed = 0;
+    for (int program = 0; program < trials; program++) {
+        struct trial slowed = trial_slowed(plain(program, 1), SLOWDOWN_ALL_KERNELS, SLOWDOWN);
+        const struct comparison *comparison = compare(plain(program, 0), slowed);
+        missed += fault_unless(comparison->verdict == VERDICT_SLOWER, slowed, comparison);
+    }
+    print_message("%d of %d are not called slower\n", missed, trials);
+    assert_true(100 * missed <= trials);
+}
+
+static void at_most_1_in_100_unchanged_pairs_is_slower_or_faster(void **state)
+{
+    (void)state;
+    int trials = sim_trials(500), wrong = 0, same = 0;
+    for (int program = 0; program < trials; program++) {
+        const struct comparison *comparison = compare(plain(program, 0), plain(program, 1));
+        wrong += fault_unless(comparison->verdict > VERDICT_FASTER, plain(program, 1), comparison);
+        same += comparison->verdict == VERDICT_SAME;
+    }
+    print_message("of %d, %d are called slower or faster, and %d the same\n", trials, wrong, same);
+    assert_true(100 * wrong <= trials);
+    assert_true(4 * same >= 3 * trials);
+}
+
+/*
+ * Unchanged, or far slower, so that no verdict hangs by a hair. With random requests, with threads,
+ * or where a queue of work may hide a stall, chance still decides whether an unchanged pair is the
+ * same or inconclusive.
+ */
+static struct trial clear_case(int program)
+{
+    struct trial trial = altered(program, 0.4);
+    trial.slowdown = program % 2 ? SLOWDOWN_ALL_KERNELS : SLOWDOWN_NONE;
+    return trial;
+}
+
+static int verdict_fault(struct trial a, struct trial b, struct trial shown)
+{
+    const struct comparison *comparison = compare(a, b);
+    unsigned features = program_features(a.program);
+    bool is_random = features & (HAS_MIX | HAS_ARRIVALS | HAS_THREADS) ||
+                     (features & (HAS_STALLS | HAS_WAITS | HAS_DOWNLOADS)) == HAS_STALLS;
+    enum verdict verdict = comparison->verdict;
+    return fault_unless(b.slowdown ? verdict == VERDICT_SLOWER
+                                   : verdict == VERDICT_SAME ||
+                                         (is_random && verdict == VERDICT_INCONCLUSIVE),
+                        shown, comparison);
+}
+
+static void slight_periodic_work_on_either_side_changes_no_verdict(void **state)
+{
+    (void)state;
+    static const int periods[][SIDE_COUNT] = {{10, 0}, {0, 10}, {10, 20}, {50, 3}, {0, 1}};
+    int faults = 0;
+    for (int program = 0; program < sim_trials(300); program++) {
+        struct trial a = plain(program, 0), b = clear_case(program);
+        a.chore_period = periods[program % (int)COUNT_OF(periods)][SIDE_A];
+        b.chore_period = periods[program % (int)COUNT_OF(periods)][SIDE_B];
+        faults += verdict_fault(a, b, b);
+    }
+    assert_int_equal(faults, 0);
+}
+
+static void a_runs_length_changes_no_verdict(void **state)
+{
+    (void)state;
+    static const int steps[][SIDE_COUNT] = {
+        {150, 151}, {100, 200}, {330, 110}, {90, 120}, {200, 97}};
+    int faults = 0;
+    for (int program = 0; program < sim_trials(300); program++) {
+        struct trial a = plain(program, 0), b = clear_case(program);
+        a.steps = steps[program % (int)COUNT_OF(steps)][SIDE_A];
+        b.steps = steps[program % (int)COUNT_OF(steps)][SIDE_B];
+        faults += verdict_fault(a, b, b);
+    }
+    assert_int_equal(faults, 0);
 }
 
 /* What a comparison says, in a form that does not depend on the order of its rows. */
 struct gist {
     enum verdict verdict;
+    enum doubt doubt;
+    double terms[TERM_COUNT];
     double low, changed_pairs, matches, squares, findings;
 };
 
 static struct gist gist_of(const struct comparison *comparison, double sign)
 {
     struct gist gist = {.verdict = comparison->verdict,
+                        .doubt = comparison->doubt,
                         .low = sign > 0 ? comparison->interval.low : -comparison->interval.high};
+    for (enum term term = 0; term < TERM_COUNT; term++)
+        gist.terms[term] = sign * (double)comparison->terms[term];
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
         gist.changed_pairs += pair->changed * sign * pair_delta_ns(pair);
@@ -120,156 +158,110 @@ static struct gist gist_of(const struct comparison *comparison, double sign)
     for (size_t i = 0; i < comparison->causes.count; i++)
         gist.squares += sign * (double)comparison->causes.items[i].delta_ns *
                         fabs((double)comparison->causes.items[i].delta_ns);
-    for (size_t i = 0; i < sim_view()->diff_findings->changes.count; i++)
-        gist.findings += sign * (sim_view()->diff_findings->changes.items[i].cost_ns[SIDE_B] -
-                                 sim_view()->diff_findings->changes.items[i].cost_ns[SIDE_A]);
+    const struct diff_findings *findings = sim_view()->diff_findings;
+    for (size_t i = 0; i < findings->changes.count; i++)
+        gist.findings += sign * (findings->changes.items[i].cost_ns[SIDE_B] -
+                                 findings->changes.items[i].cost_ns[SIDE_A]);
     if (sign < 0 && gist.verdict <= VERDICT_FASTER)
         gist.verdict = gist.verdict == VERDICT_SLOWER ? VERDICT_FASTER : VERDICT_SLOWER;
     return gist;
 }
 
+/* Within the rounding to whole nanoseconds. */
+static bool gists_agree(struct gist a, struct gist b)
+{
+    bool agree = a.verdict == b.verdict && a.doubt == b.doubt && a.matches == b.matches &&
+                 !(fabs(a.low - b.low) > 1) && fabs(a.changed_pairs - b.changed_pairs) <= 1 &&
+                 fabs(a.squares - b.squares) <= 1e-3 * fabs(a.squares) + 1e5 &&
+                 fabs(a.findings - b.findings) <= 1;
+    for (enum term term = 0; term < TERM_COUNT; term++)
+        agree &= fabs(a.terms[term] - b.terms[term]) <= 2;
+    return agree;
+}
+
 static void swapping_the_sides_mirrors_the_result(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
-        struct trial a = {seed, UNCHANGED, 30, 0};
-        struct trial b = {seed, (int)(seed % CHANGE_COUNT), 41, 0};
+    int faults = 0;
+    for (int program = 0; program < sim_trials(200); program++) {
+        struct trial a = plain(program, 0), b = altered(program, 0.2);
+        b.steps = program % 3 ? STEPS : 100;
         struct gist forth = gist_of(compare(a, b), 1);
-        struct gist back = gist_of(compare(b, a), -1);
-        assert_int_equal(forth.verdict, back.verdict);
-        assert_near(forth.low, back.low, 0.01);
-        assert_near(forth.changed_pairs, back.changed_pairs, 0.01);
-        assert_near(forth.matches, back.matches, 0);
-        assert_near(forth.squares, back.squares, 1e-4 * fabs(forth.squares));
-        assert_near(forth.findings, back.findings, 0.01);
+        const struct comparison *back = compare(b, a);
+        faults += fault_unless(gists_agree(forth, gist_of(back, -1)), b, back);
     }
+    assert_int_equal(faults, 0);
 }
 
-static void stream_numbers_and_length_change_no_verdict(void **state)
-{
-    (void)state;
-    static const enum verdict expected[] = {VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER,
-                                            VERDICT_SLOWER, VERDICT_SLOWER};
-    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
-        int change = (int)(seed % CHANGE_COUNT);
-        struct trial a = {seed, UNCHANGED, 30, 0};
-        struct gist plain = gist_of(compare(a, (struct trial){seed, change, 30, 0}), 1);
-        struct gist renumbered = gist_of(compare(a, (struct trial){seed, change, 30, 23}), 1);
-        assert_int_equal(plain.verdict, expected[change]);
-        assert_near(renumbered.squares, plain.squares, 0);
-        assert_int_equal(renumbered.verdict, plain.verdict);
-        assert_int_equal(compare(a, (struct trial){seed, change, 12, 0})->verdict, plain.verdict);
-        assert_int_equal(compare(a, (struct trial){seed, change, 150, 0})->verdict, plain.verdict);
-    }
-}
-
-/*
- * The first kernel holds a fifth of the step, and the rest fall off as 1/rank. Each launch varies
- * by `noise`, the first kernel's by 1.5%; the clock wanders from step to step, and differs by run.
- */
-static void play_many_kernels(int side, uint64_t seed, double noise, double first_factor)
-{
-    static char names[MANY_KERNELS][16];
-    struct sim sim = sim_start(&sim_sides[side], seed);
-    double run_speed = 0.002 * sim_normal(&sim);
-    double wander = 0;
-    for (int step = 0; step < 16; step++) {
-        wander = 0.5 * wander + 0.003 * sim_normal(&sim);
-        for (int rank = 0; rank < MANY_KERNELS; rank++) {
-            if (!*names[rank])
-                snprintf(names[rank], sizeof names[rank], "stage_%c%c", 'a' + rank / 26,
-                         'a' + rank % 26);
-            sim.noise = rank ? noise : 0.015;
-            sim_kernel(&sim, names[rank],
-                       (rank ? 2 * MS / rank : 3.14 * MS * first_factor) *
-                           (1 + run_speed + wander));
-        }
-        sim_wait(&sim);
-    }
-    sim_finish(&sim);
-}
-
-static const struct comparison *compare_many_kernels(uint64_t seed, double factor)
+static const struct comparison *compare_repeats(int program, const int order[3], uint32_t streams)
 {
     sim_clean(NULL);
-    play_many_kernels(SIDE_A, 2 * seed, 0.08, 1);
-    play_many_kernels(SIDE_B, 2 * seed + 1, 0.08, factor);
+    for (int i = 0; i < 3; i++) {
+        struct trial a = plain(program, 2 + (uint64_t)order[i]), b = altered(program, 0.2);
+        a.steps = 70 + 10 * order[i];
+        b.steps = 90 - 5 * order[i];
+        b.chance = 5 + (uint64_t)order[i];
+        b.first_stream_number = streams;
+        trial_play(SIDE_A, a);
+        trial_play(SIDE_B, b);
+    }
     return sim_compare(METRIC_AUTO);
 }
 
-static void at_most_one_in_a_hundred_unchanged_pairs_flags_anything(void **state)
+static void the_order_of_repeats_and_the_numbers_of_streams_change_nothing(void **state)
 {
     (void)state;
-    int flagged = 0;
-    int tempted = 0;
-    for (uint64_t seed = 1; seed <= 1000; seed++) {
-        const struct comparison *comparison = compare_many_kernels(seed, 1);
-        bool flags =
-            comparison->verdict <= VERDICT_FASTER || sim_view()->diff_findings->changes.count > 0;
-        for (size_t i = 0; i < comparison->causes.count; i++)
-            flags |= comparison->causes.items[i].changed;
-        flagged += flags;
-        tempted += !isnan(comparison->pairs.items[0].interval.low);
+    int faults = 0;
+    for (int program = 0; program < sim_trials(100); program++) {
+        struct gist first = gist_of(compare_repeats(program, (int[]){0, 1, 2}, 0), 1);
+        const struct comparison *second = compare_repeats(program, (int[]){2, 0, 1}, 23);
+        faults +=
+            fault_unless(gists_agree(first, gist_of(second, 1)), altered(program, 0.2), second);
     }
-    print_message("%d of 1,000 flagged; %d had a kernel past the size limits\n", flagged, tempted);
-    assert_true(tempted > 100);
-    assert_true(flagged <= 10);
+    assert_int_equal(faults, 0);
 }
 
-static void five_percent_in_a_fifth_of_the_step_is_found(void **state)
+/* Price is what the other terms leave, so it is held against what was planted as well. */
+static void the_terms_add_up_and_name_what_was_planted(void **state)
 {
     (void)state;
-    int found = 0;
-    for (uint64_t seed = 1; seed <= 300; seed++) {
-        const struct comparison *comparison = compare_many_kernels(seed, 1.05);
-        const struct pair *pair = find_pair(comparison, "stage_aa");
-        assert_near(pair->of[SIDE_A].ns / (double)comparison->ns[SIDE_A], 0.2, 0.01);
-        found += pair->changed;
-    }
-    print_message("found in %d of 300\n", found);
-    assert_true(found >= 297);
-}
-
-static void a_slowdown_spread_over_slight_kernels_is_uniform(void **state)
-{
-    (void)state;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        struct sim sim = sim_start_summary(&sim_sides[side]);
-        for (int rank = 0; rank < MANY_KERNELS; rank++) {
-            char name[16];
-            snprintf(name, sizeof name, "stage_%c%c", 'a' + rank / 26, 'a' + rank % 26);
-            sim_row(&sim, name, 100, side == SIDE_A ? 50 * US : 60 * US);
+    int faults = 0;
+    for (int program = 0; program < sim_trials(200); program++) {
+        struct trial b = altered(program, 0.4);
+        compare(plain(program, 0), b);
+        for (enum metric metric = METRIC_AUTO; metric < METRIC_COUNT; metric++) {
+            const struct comparison *comparison = sim_compare(metric);
+            int64_t terms = 0, causes = 0;
+            for (enum term term = 0; term < TERM_COUNT; term++)
+                terms += comparison->terms[term];
+            for (size_t i = 0; i < comparison->causes.count; i++)
+                causes += comparison->causes.items[i].delta_ns;
+            assert_int_equal(terms, comparison->ns[SIDE_B] - comparison->ns[SIDE_A]);
+            assert_int_equal(causes, terms);
         }
-        sim_finish(&sim);
+        const struct comparison *comparison = sim_compare(METRIC_GPU);
+        bool is_amount = b.slowdown == SLOWDOWN_NEW_KERNEL || b.slowdown == SLOWDOWN_MORE_CALLS;
+        bool is_price = b.slowdown == SLOWDOWN_ALL_KERNELS || b.slowdown == SLOWDOWN_ONE_KERNEL;
+        double planted = (double)comparison->terms[is_amount ? TERM_AMOUNT : TERM_PRICE];
+        double other = (double)comparison->terms[is_amount ? TERM_PRICE : TERM_AMOUNT];
+        faults += fault_unless(!(is_amount || is_price) || planted > 5 * fabs(other) ||
+                                   (program_features(b.program) & HAS_THREADS),
+                               b, comparison);
     }
-    sim_compare(METRIC_AUTO);
-    assert_non_null(find_finding("uniform-slowdown"));
-}
-
-static struct estimate estimate_with(double variance, double degrees)
-{
-    return (struct estimate){.variance = variance, .degrees = degrees};
-}
-
-static void students_t_agrees_with_its_tables(void **state)
-{
-    (void)state;
-    assert_near(estimate_margin(estimate_with(1, 1), 0.05), 12.7062, 1e-4);
-    assert_near(estimate_margin(estimate_with(4, 10), 0.01), 2 * 3.16927, 1e-4);
-    assert_near(estimate_margin(estimate_with(1, 1000), 0.001), 3.30028, 1e-4);
-    assert_near(estimate_difference(estimate_with(1, 4), estimate_with(3, 9)).degrees, 12.8, 1e-9);
+    assert_int_equal(faults, 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sim_test(the_parts_always_add_up),
+        sim_test(work_that_took_a_tenth_longer_never_passes_the_gate),
+        sim_test(a_plain_slowdown_of_a_tenth_is_slower_in_99_of_100),
+        sim_test(at_most_1_in_100_unchanged_pairs_is_slower_or_faster),
+        sim_test(slight_periodic_work_on_either_side_changes_no_verdict),
+        sim_test(a_runs_length_changes_no_verdict),
         sim_test(swapping_the_sides_mirrors_the_result),
-        sim_test(stream_numbers_and_length_change_no_verdict),
-        sim_test(at_most_one_in_a_hundred_unchanged_pairs_flags_anything),
-        sim_test(five_percent_in_a_fifth_of_the_step_is_found),
-        sim_test(a_slowdown_spread_over_slight_kernels_is_uniform),
-        sim_test(students_t_agrees_with_its_tables),
+        sim_test(the_order_of_repeats_and_the_numbers_of_streams_change_nothing),
+        sim_test(the_terms_add_up_and_name_what_was_planted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -208,14 +208,17 @@ static void a_closing_phase_does_not_hide_the_main_one(void **state)
         sim_kernel(&sim, "gather", 10 * US);
         sim_wait(&sim);
     }
-    assert_near(sim_analyse(&sim)->profile.means[MEASURE_BUSY], 2240 * US, 0);
+    const struct digest *digest = sim_analyse(&sim);
+    assert_int_equal(digest->type_count, 2);
+    assert_near(digest->types[digest->main_type].means[MEASURE_BUSY], 2240 * US, 0);
 
     sim = sim_start(sim_sides, 1);
     for (int i = 0; i < 140; i++) {
         sim.grid = i < 100 ? 64 : 128; /* training, then validation on larger batches */
+        sim_copy(&sim, COPY_HOST_TO_DEVICE, MEMORY_PINNED, (int64_t)sim.grid * 1000, 10 * US);
         play_frames(&sim, 1);
     }
-    const struct digest *digest = sim_analyse(&sim);
+    digest = sim_analyse(&sim);
     assert_int_equal(digest->type_count, 2);
     assert_int_equal(digest->steady_count, 139);
 }

@@ -177,6 +177,7 @@ static void play_service(int side, int prompt_grid, int tokens, double token_us,
     for (int i = 0; i < 12 * (tokens + 1); i++) {
         bool is_prompt = i % (tokens + 1) == 0;
         sim.grid = is_prompt ? (uint32_t)prompt_grid : 1;
+        sim_copy(&sim, COPY_HOST_TO_DEVICE, MEMORY_PINNED, (int64_t)sim.grid * 8, 1 * US);
         sim_kernel(&sim, "embed", 10 * US);
         for (int layer = 0; layer < 36; layer++)
             sim_kernel(&sim, layer % 2 ? "project" : "attend",
@@ -188,18 +189,12 @@ static void play_service(int side, int prompt_grid, int tokens, double token_us,
     sim_finish(&sim);
 }
 
-static void another_mix_of_requests_is_no_slowdown(void **state)
+static void longer_prompts_are_another_mix(void **state)
 {
     (void)state;
-    play_service(SIDE_A, 200, 30, 20, NULL);
-    play_service(SIDE_B, 200, 8, 20, NULL);
-    const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_int_equal(comparison->verdict, VERDICT_SAME);
-    assert_non_null(find_note("mix of steps"));
-    sim_clean(NULL);
     play_service(SIDE_A, 40, 30, 20, NULL);
     play_service(SIDE_B, 120, 30, 20, NULL);
-    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+    assert_int_equal(sim_compare(METRIC_AUTO)->doubt, DOUBT_MIX);
     sim_clean(NULL);
     play_service(SIDE_A, 40, 30, 20, NULL);
     play_service(SIDE_B, 120, 30, 25, NULL);
@@ -212,11 +207,73 @@ static void longer_prompts_excuse_attention_and_nothing_else(void **state)
     const char *attention = "fmha_cutlassF_f32_aligned_64x64_rf_sm80";
     play_service(SIDE_A, 40, 30, 20, attention);
     play_service(SIDE_B, 120, 30, 20, attention);
-    assert_int_equal(sim_compare(METRIC_AUTO)->doubt, DOUBT_INPUT);
+    assert_int_equal(sim_compare(METRIC_AUTO)->doubt, DOUBT_MIX);
     sim_clean(NULL);
     play_service(SIDE_A, 40, 30, 20, attention);
     play_service(SIDE_B, 120, 30, 22, attention);
     assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SLOWER);
+}
+
+static void the_active_metric_leaves_out_the_wait_and_keeps_host_code(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        sim.noise = 0.003;
+        for (int i = 0; i < 100; i++) {
+            sim_until(&sim, i * 40 * MS);
+            sim_kernel(&sim, "detect", 3 * MS);
+            sim_wait(&sim);
+            sim_host(&sim, side == SIDE_A ? 2 * MS : 7 * MS);
+            sim_kernel(&sim, "draw", 1 * MS);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    assert_int_equal(sim_compare(METRIC_GPU)->verdict, VERDICT_SAME);
+    assert_int_equal(sim_compare(METRIC_WALL)->verdict, VERDICT_SAME);
+    const struct comparison *comparison = sim_compare(METRIC_ACTIVE);
+    assert_int_equal(comparison->verdict, VERDICT_SLOWER);
+    assert_near((double)comparison->ns[SIDE_A], 6 * MS, 20 * US);
+    assert_near((double)comparison->ns[SIDE_B], 11 * MS, 20 * US);
+    assert_string_equal(comparison->causes.items[0].kind, "host");
+    assert_int_equal(sim_compare(METRIC_AUTO)->metric, METRIC_ACTIVE);
+}
+
+static void stalls_in_the_middle_of_requests_are_no_waiting(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        for (double i = 0, next = 0; i < 200; i++) {
+            sim_until(&sim, next += sim_exponential(&sim, 8 * MS));
+            sim_kernel(&sim, "detect", 3 * MS);
+            sim_host(&sim, side == SIDE_B && fmod(i, 40) == 20 ? 20 * MS : 0);
+            sim_kernel(&sim, "draw", 1 * MS);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_CANNOT_TELL);
+    assert_non_null(find_note("middle of a step"));
+    assert_non_null(find_advice("--range"));
+}
+
+static void slower_work_in_start_up_forbids_same(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        sim_kernel(&sim, "build_index", side == SIDE_A ? 100 * MS : 300 * MS);
+        for (int i = 0; i < 100; i++) {
+            sim_kernel(&sim, "search", 3 * MS);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    assert_int_equal(sim_compare(METRIC_AUTO)->doubt, DOUBT_EXCLUDED);
+    assert_non_null(find_note("build_index"));
+    assert_non_null(find_advice("--metric startup"));
 }
 
 static void a_host_that_wanders_widens_the_allowance(void **state)
@@ -385,7 +442,7 @@ static void longer_random_waits_may_be_a_slower_loader(void **state)
     play_waiting(SIDE_A, 3, 0, 20);
     play_waiting(SIDE_B, 3, 0, 40);
     const struct comparison *comparison = sim_compare(METRIC_AUTO);
-    assert_int_equal(comparison->doubt, DOUBT_EXCLUDED);
+    assert_int_equal(comparison->doubt, DOUBT_WAITING);
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
     assert_int_equal(comparison_gate(sim_compare(METRIC_GPU), 0.05), GATE_PASSED);
     assert_int_equal(comparison_gate(sim_compare(METRIC_WALL), 0.05), GATE_FAILED);
@@ -477,7 +534,10 @@ int main(void)
         sim_test(another_tools_overhead_is_not_the_programs),
         sim_test(a_paced_run_is_judged_by_its_gpu_time),
         sim_test(the_tail_and_start_up_are_compared_apart),
-        sim_test(another_mix_of_requests_is_no_slowdown),
+        sim_test(longer_prompts_are_another_mix),
+        sim_test(the_active_metric_leaves_out_the_wait_and_keeps_host_code),
+        sim_test(stalls_in_the_middle_of_requests_are_no_waiting),
+        sim_test(slower_work_in_start_up_forbids_same),
         sim_test(longer_prompts_excuse_attention_and_nothing_else),
         sim_test(a_host_that_wanders_widens_the_allowance),
         sim_test(no_gpu_work_is_never_a_speed_up),
