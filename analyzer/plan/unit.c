@@ -155,12 +155,14 @@ static bool keep_inputs_whole(const struct chooser *chooser)
     return have_input && !only_group;
 }
 
-/* The next level inwards that is even and waits; the preferred one where there is none. */
+/* The next loop inwards whose rounds are alike and wait; the preferred level where there is none.
+ */
 static size_t level_of_parts(const struct levels *levels, const struct parameters *parameters)
 {
+    const struct level *list = levels->list.items;
     for (size_t i = levels->preferred; i-- > 0;)
-        if (levels->list.items[i].has_wait &&
-            levels->list.items[i].spread <= parameters->level_ratio)
+        if (list[i].has_wait && list[i].spread <= 1 + parameters->same_ratio &&
+            list[i].length * parameters->least_repeats <= list[levels->preferred].length)
             return i;
     return levels->preferred;
 }
