@@ -7,20 +7,31 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("suite", ["corpus", "diffs", "names"])
-def test_the_suite_meets_its_bar(cudelta, shared, suite, tmp_path):
+@pytest.fixture
+def score(cudelta, shared, tmp_path):
+    """Runs one of the shared scripts on the built program."""
     if sys.version_info < (3, 9):  # noqa: UP036
-        pytest.skip("the check needs Python 3.9")
-    # The check takes one program, and a cross build needs its emulator in front.
+        pytest.skip("the scripts need Python 3.9")
+    # A script takes one program, and a cross build needs its emulator in front.
     program = tmp_path / "cudelta"
     program.write_text(f'#!/bin/sh\nexec {" ".join(map(shlex.quote, cudelta.command))} "$@"\n')
     program.chmod(0o755)
-    done = subprocess.run(
-        [sys.executable, shared / "check", program, suite],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+
+    def run(script, *arguments):
+        command = [sys.executable, shared / script, program, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    return run
+
+
+@pytest.mark.parametrize("suite", ["corpus", "diffs", "names", "recorded", "pasted", "explained"])
+def test_the_suite_meets_its_bar(score, suite):
+    done = score("check", suite)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_generated_programs_get_their_verdicts(score):
+    done = score("programs.py")
     assert done.returncode == 0, done.stdout + done.stderr
 
 

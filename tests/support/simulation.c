@@ -271,7 +271,8 @@ const struct digest *sim_analyse(struct sim *sim)
 
 const struct comparison *sim_compare(enum metric metric)
 {
-    return sim_compare_with((struct comparison_options){.metric = metric, .parameters = &sim_parameters});
+    return sim_compare_with(
+        (struct comparison_options){.metric = metric, .parameters = &sim_parameters});
 }
 
 static void forget_comparison(void)

@@ -106,7 +106,8 @@ static void assert_slower_in(const struct comparison *comparison, const char *ke
 
 static const struct comparison *compare_ignoring_mix(void)
 {
-    return sim_compare_with((struct comparison_options){.ignores_mix = true, .parameters = &default_parameters});
+    return sim_compare_with(
+        (struct comparison_options){.ignores_mix = true, .parameters = &default_parameters});
 }
 
 /* Nothing but the mix changed, so the user must say whether that is the program's doing. */
