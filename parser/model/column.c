@@ -1,9 +1,9 @@
 #include "parser/model/column.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,18 +29,15 @@ struct column {
 
 /* Two thirds of the budget are for columns in memory, and the rest for resident pages of files. */
 static struct {
-    pthread_mutex_t lock;
-    size_t budget;
-    size_t in_memory;
+    atomic_size_t budget, in_memory;
+    pthread_mutex_t lock; /* for the rest */
     struct column *in_files;
     bool is_trimming;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER, .budget = DEFAULT_BUDGET};
 
 void columns_set_budget(size_t bytes)
 {
-    pthread_mutex_lock(&all.lock);
     all.budget = bytes;
-    pthread_mutex_unlock(&all.lock);
 }
 
 static size_t resident_file_bytes(void)
@@ -60,6 +57,7 @@ static size_t resident_file_bytes(void)
 /*
  * A pass over a column leaves all of it mapped, and under pressure the kernel would then evict
  * other programs' pages as readily as ours. Unmapped, they are plain file cache, and lose nothing.
+ * This is no hard limit: a pass that skips through cached pages can map many between two looks.
  */
 static void *trim_files(void *unused)
 {
@@ -82,6 +80,7 @@ static void enlist(struct column *column)
         all.in_memory += column->size;
         return;
     }
+    pthread_mutex_lock(&all.lock);
     column->next_in_file = all.in_files;
     all.in_files = column;
     pthread_t thread;
@@ -89,6 +88,7 @@ static void enlist(struct column *column)
         all.is_trimming = true;
         pthread_detach(thread);
     }
+    pthread_mutex_unlock(&all.lock);
 }
 
 static void delist(const struct column *column)
@@ -97,10 +97,12 @@ static void delist(const struct column *column)
         all.in_memory -= column->size;
         return;
     }
+    pthread_mutex_lock(&all.lock);
     struct column **link = &all.in_files;
     while (*link != column)
         link = &(*link)->next_in_file;
     *link = column->next_in_file;
+    pthread_mutex_unlock(&all.lock);
 }
 
 /* /tmp is often memory itself. */
@@ -167,25 +169,31 @@ static struct column *grow_in_place(struct column *column, size_t size)
     return column;
 }
 
-/* Sets `*old` to NULL where the result is that column itself. */
+/* Counts `size` against the budget if it fits, so that another thread cannot take that room. */
+static bool claim_memory(size_t size)
+{
+    if ((all.in_memory += size) <= all.budget / 3 * 2)
+        return true;
+    all.in_memory -= size;
+    return false;
+}
+
+/* Sets `*old` to NULL where the result is that column itself. A slow disk holds no lock here. */
 static struct column *grow(struct column **old, size_t size)
 {
-    struct column *column = NULL;
-    pthread_mutex_lock(&all.lock);
     if (*old)
         delist(*old);
-    bool wants_file = all.in_memory + size > all.budget / 3 * 2;
-    if (*old && ((*old)->file >= 0 || !wants_file))
-        column = grow_in_place(*old, size);
+    bool fits = claim_memory(size);
+    struct column *column = *old && ((*old)->file >= 0 || fits) ? grow_in_place(*old, size) : NULL;
     if (column)
         *old = NULL;
     else
-        column = allocate(size, wants_file);
+        column = allocate(size, !fits);
     if (*old)
         enlist(*old);
     if (column)
         enlist(column);
-    pthread_mutex_unlock(&all.lock);
+    all.in_memory -= fits ? size : 0;
     return column;
 }
 
@@ -224,8 +232,6 @@ void column_free(void *items)
     if (!items)
         return;
     struct column *column = (struct column *)items - 1;
-    pthread_mutex_lock(&all.lock);
     delist(column);
-    pthread_mutex_unlock(&all.lock);
     release(column);
 }

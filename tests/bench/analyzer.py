@@ -118,17 +118,18 @@ class Benchmark:
 
     def long(self) -> None:
         small, large = self.pair(MILLION), self.pair(30 * MILLION)
+        limit = ["prlimit", f"--data={512 * MILLION}"]  # on all memory but the file cache
         second = ["--from", "1000s", "--to", "1001s"]
         one, whole, part = self.in_turn(
             "Long traces",
             {
                 "diff, 1 million launches": [self.cudelta, "diff", *small],
-                "diff, 30 million": [self.cudelta, "diff", *large],
+                "diff, 30 million, limited to 512 MB": [*limit, self.cudelta, "diff", *large],
                 "report, one second of those": [self.cudelta, "report", large[0], *second],
             },
         )
         print_target("diff: times as long", ratios(whole.seconds, one.seconds), at_most=36)
-        print_target("diff: MB", whole.megabytes, at_most=512)
+        print_target("diff: MB, with mapped file cache", whole.megabytes, at_most=512)
         print_target("one second: seconds", part.seconds, at_most=0.5)
         print_target("one second: MB", part.megabytes, at_most=256)
 
@@ -181,7 +182,7 @@ def main() -> None:
     options.only = options.only or [*parts, *(["release"] if options.against else [])]
     if "release" in options.only and not options.against:
         parser.error("the release part needs --against")
-    for tool in ["time", *([options.nsys] if "nsys" in options.only else [])]:
+    for tool in ["time", "prlimit", *([options.nsys] if "nsys" in options.only else [])]:
         if not shutil.which(tool):
             parser.error(f"{tool} is not installed")
 

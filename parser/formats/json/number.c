@@ -27,11 +27,26 @@ static bool read_exponent(const char *at, const char *end, int *exponent)
     return true;
 }
 
+/* Most numbers are these. UNKNOWN for any other. */
+static int64_t read_short_whole(const char *at, const char *end)
+{
+    enum { SAFE_DIGITS = 18 };
+    if (at == end || end - at > SAFE_DIGITS)
+        return UNKNOWN;
+    int64_t number = 0;
+    for (; at < end && *at >= '0' && *at <= '9'; at++)
+        number = number * 10 + (*at - '0');
+    return at == end ? number : UNKNOWN;
+}
+
 int64_t json_scaled(const struct json_value *value, int shift)
 {
     const char *at = value->text, *end = at + value->length;
     bool is_negative = at < end && *at == '-';
     at += is_negative;
+    int64_t whole = shift == 0 ? read_short_whole(at, end) : UNKNOWN;
+    if (whole != UNKNOWN)
+        return is_negative ? -whole : whole;
     const char *point = skip_digits(at, end);
     const char *last = point < end && *point == '.' ? skip_digits(point + 1, end) : point;
     int exponent;
