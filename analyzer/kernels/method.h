@@ -16,10 +16,10 @@ enum job { JOB_ATTENTION, JOB_CONVOLUTION, JOB_NODES, JOB_COUNT };
 /* One way to do a job. */
 struct backend {
     enum job job;
+    bool uses_gemm;  /* most of its work runs in plain matrix products */
+    bool is_generic; /* a library's own fallback */
     const char *name;
     const char *operations, *names; /* patterns for the operation and the demangled name */
-    bool uses_gemm;                 /* most of its work runs in plain matrix products */
-    bool is_generic;                /* a library's own fallback */
 };
 
 extern const struct backend backends[];

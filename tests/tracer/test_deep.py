@@ -127,19 +127,17 @@ def test_operands(lab, native, tmp_path, python, grad):
     ("chip", "count", "has_dram"), [("GH100", 7, True), ("GA10B", 5, False), ("GB10B", 5, False)]
 )
 def test_the_real_cupti_accepts_the_names_for_h100_orin_and_thor(
-    cudelta, native, chip, count, has_dram
+    cudelta, lab, native, chip, count, has_dram
 ):
+    if lab.sanitizers:
+        pytest.skip("CUPTI loads a library with RTLD_DEEPBIND, which sanitizers refuse")
     hosts = sorted(Path("/usr/local").glob("cuda*/**/libnvperf_host.so"))
     found = [path for host in hosts for path in host.parent.glob("libcupti.so.13")]
     if not found:
         pytest.skip("no CUPTI 13 is installed")
     names = subprocess.run(
         [cudelta.build / "tests" / "choose_metrics", found[0], chip],
-        env={
-            **os.environ,
-            "LD_LIBRARY_PATH": str(found[0].parent),
-            "ASAN_OPTIONS": "detect_leaks=0",
-        },
+        env={**os.environ, "LD_LIBRARY_PATH": str(found[0].parent)},
         capture_output=True,
         text=True,
         check=True,

@@ -14,7 +14,8 @@ function logAxis(values, margin) {
 function roofUnder(point, across, up) {
   const ridge = across.at(point.peak_rate / point.peak_bandwidth);
   const top = up.at(point.peak_rate);
-  const corners = [[0, -1], [0, up.at(across.low * point.peak_bandwidth)], [ridge, top], [1, top], [1, -1]];
+  const start = up.at(across.low * point.peak_bandwidth);
+  const corners = [[0, -1], [0, start], [ridge, top], [1, top], [1, -1]];
   const roof = el("i.roof");
   const path = corners.map(([x, y]) => `${100 * x}% ${100 - 100 * y}%`);
   roof.style.clipPath = `polygon(${path.join(", ")})`;
