@@ -83,6 +83,7 @@ bool recording_read_options(struct recording_options *options, struct error *err
 {
     *options = (struct recording_options){
         .force = is_on(VARIABLE_FORCE),
+        .late_attach = is_on(VARIABLE_LATE_ATTACH),
         .no_python = is_on(VARIABLE_NO_PYTHON),
         .no_code = is_on(VARIABLE_NO_CODE),
         .deep = is_on(VARIABLE_DEEP),

@@ -14,6 +14,7 @@
 #define VARIABLE_DURATION "CUDELTA_DURATION"
 #define VARIABLE_MAX_SIZE "CUDELTA_MAX_SIZE"
 #define VARIABLE_ON_DEMAND "CUDELTA_ON_DEMAND"
+#define VARIABLE_LATE_ATTACH "CUDELTA_LATE_ATTACH"
 #define VARIABLE_KEEP "CUDELTA_KEEP"
 #define VARIABLE_ON_STALL "CUDELTA_ON_STALL"
 #define VARIABLE_GRAPHS "CUDELTA_GRAPHS"
@@ -45,6 +46,7 @@ struct recording_options {
     int64_t keep_bytes; /* above 0 for a flight recorder */
     int64_t keep_ns, stall_ns;
     bool on_demand;
+    bool late_attach; /* with any CUPTI, at the risk of a hang */
     bool whole_graphs;
     bool force, no_python, no_code, deep, anonymous;
 };

@@ -84,9 +84,6 @@ def test_pytorch_kernels_have_one_launch_each(traced, version):
 def test_window_holds_a_graph_that_was_made_before_it(traced, version):
     window = {"CUDELTA_DELAY": "8s", "CUDELTA_DURATION": "1s"}
     trace = traced(version, source="launches.cu graph 1200 10000", **window)
-    if version == "11.8":
-        assert "lacks the kernels of CUDA graphs" in trace.notices
-        return
     assert trace.is_whole
     assert 0 < trace.kernels < 200
     assert "cudaGraphInstantiateWithFlags" not in trace.events("call", "name")

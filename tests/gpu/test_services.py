@@ -40,25 +40,6 @@ def resident_kb(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e3
 
 
-@pytest.fixture
-def captured(cudelta, recording, workloads):
-    def get(name, count, **variables):
-        def make(folder):
-            sizes, on_demand = [], {"CUDELTA_ON_DEMAND": "1", **variables}
-            with serving(cudelta, workloads, folder, "threads", **on_demand) as process:
-                for number in range(count):
-                    path = folder / f"{number}.cudelta"
-                    cudelta.text("capture", process.pid, "--duration", "100ms", "-o", path)
-                    sizes.append(resident_kb(process.pid))
-            (folder / "sizes.json").write_text(json.dumps(sizes))
-
-        folder = recording(name, make)
-        traces = (Trace(cudelta, folder / f"{number}.cudelta") for number in range(count))
-        return traces, json.loads((folder / "sizes.json").read_text())
-
-    return get
-
-
 def launches_of(trace):
     """The names of the calls that launched its kernels, with None for a kernel without one."""
     query = (
@@ -68,10 +49,20 @@ def launches_of(trace):
     return {name for (name,) in trace.rows(query)}
 
 
-def test_200_captures_leave_results_right_and_memory_flat(captured):
-    traces, sizes = captured("captures", 200)
-    seen = set()
-    for trace in traces:
+def test_200_captures_leave_results_right_and_memory_flat(cudelta, recording, workloads):
+    def make(folder):
+        sizes = []
+        with serving(cudelta, workloads, folder, "threads", CUDELTA_ON_DEMAND="1") as process:
+            for number in range(200):
+                path = folder / f"{number}.cudelta"
+                cudelta.text("capture", process.pid, "--duration", "100ms", "-o", path)
+                sizes.append(resident_kb(process.pid))
+        (folder / "sizes.json").write_text(json.dumps(sizes))
+
+    folder, seen = recording("captures", make), set()
+    sizes = json.loads((folder / "sizes.json").read_text())
+    for number in range(200):
+        trace = Trace(cudelta, folder / f"{number}.cudelta")
         assert trace.is_whole
         seen |= launches_of(trace)
     assert None not in seen
@@ -79,13 +70,19 @@ def test_200_captures_leave_results_right_and_memory_flat(captured):
     assert statistics.median(sizes[-20:]) - statistics.median(sizes[20:40]) < 4000
 
 
-@pytest.mark.parametrize("version", ["11.8", "12.2", "12.6", "12.9"])
-def test_captures_with_an_older_cupti(captured, version):
-    libraries = os.environ.get("CUDELTA_TEST_CUPTIS", NSIGHT)
-    found = glob.glob(f"{libraries}/libcupti.so.{version}") or pytest.skip("no such CUPTI")
-    for trace in captured(f"captures-{version}", 60, CUDELTA_CUPTI=found[0])[0]:
-        assert None not in launches_of(trace)
-        assert trace.is_whole or (version == "11.8" and "CUDA graphs" in trace.notices)
+@pytest.mark.parametrize("version", ["11.8", "12.9"])
+def test_flight_recorder_with_an_older_cupti(cudelta, recording, workloads, version):
+    def make(folder):
+        libraries = os.environ.get("CUDELTA_TEST_CUPTIS", NSIGHT)
+        found = glob.glob(f"{libraries}/libcupti.so.{version}") or pytest.skip("no such CUPTI")
+        flight = {"CUDELTA_KEEP": "2s", "CUDELTA_CUPTI": found[0]}
+        with serving(cudelta, workloads, folder, "threads", **flight) as process:
+            time.sleep(5)
+            cudelta.text("capture", process.pid, "-o", folder / "dump.cudelta")
+
+    trace = Trace(cudelta, recording(f"flight-{version}", make) / "dump.cudelta")
+    assert trace.is_whole
+    assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= launches_of(trace)
 
 
 def test_stall_in_five_minutes_is_dumped_and_its_line_named(cudelta, recording, workloads, root):

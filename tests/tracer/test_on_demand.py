@@ -47,7 +47,12 @@ def test_unasked_it_loads_no_cupti_and_writes_nothing(lab):
 
 @pytest.mark.parametrize("cupti", ["10.2", "11.4", "13.0"])
 def test_each_capture_is_a_whole_trace_and_cupti_is_off_between_them(lab, cupti):
-    with service(lab, "push outer init background serve enabled", cupti=cupti) as process:
+    with service(
+        lab,
+        "push outer init background serve enabled",
+        cupti=cupti,
+        CUDELTA_LATE_ATTACH=int(cupti != "13.0"),
+    ) as process:
         captures = [lab.capture(process.pid, *SHORT) for _ in range(3)]
     assert (process.outcome.status, process.outcome.output) == (0, "0\n"), process.outcome.errors
     for capture in captures:
@@ -146,6 +151,12 @@ def test_program_that_closes_our_descriptor_can_still_be_asked(lab):
         ("", ON_DEMAND, "has not started CUDA yet"),
         ("init sleep 400", {**ON_DEMAND, "STAND_IN_FAULT": "no permission"}, "may not trace"),
         ("init sleep 400", {**ON_DEMAND, "STAND_IN_FAULT": "refuses kernels"}, "CUDELTA_CUPTI"),
+        ("init sleep 400", {**ON_DEMAND, "cupti": "11.4"}, "record with --keep"),
+        (
+            "init sleep 400",
+            {**ON_DEMAND, "cupti": "12.9", "STAND_IN_DRIVER": 13000, "STAND_IN_FAULT": "crash"},
+            "record with --keep",
+        ),
         ("init profile sleep 400", ON_DEMAND, "another profiler"),
     ],
 )
@@ -154,6 +165,11 @@ def test_process_that_cannot_be_captured(lab, steps, variables, words):
     process.stdout.readline()
     check_refused(lab.capture(process.pid), words)
     assert lab.finish(process).status == 0
+
+
+def test_old_driver_is_told_at_once_what_to_use_instead(lab):
+    [notice] = lab.run("init sleep 400", cupti="11.4", **ON_DEMAND).notices
+    assert "record with --keep" in notice
 
 
 def test_dead_process(lab):

@@ -31,13 +31,23 @@ def test_cupti_is_not_loaded_before_the_window(lab):
     assert outcome.output == "no CUPTI\nCUPTI\n"
 
 
-def test_late_window_says_that_an_old_cupti_misses_graphs(lab):
-    def run(cupti):
-        return lab.run("init sleep 1700 every-way sync", cupti=cupti, CUDELTA_DELAY="1s").trace
+def test_old_cupti_records_from_the_start_unless_told_to_come_late(lab):
+    def run(variables):
+        steps = "every-way sleep 1700 every-way sync"
+        return lab.run(steps, CUDELTA_DELAY="1s", **variables).trace
 
-    old, new = lab.together(run, ["11.4", "13.0"])
-    assert (old.kernels, "CUDA graphs" in old.notices, old.is_whole) == (2, True, False)
-    assert (new.kernels, new.notices, new.is_whole) == (5, "", True)
+    late, *others = lab.together(
+        run,
+        [
+            {"cupti": "11.4", "CUDELTA_LATE_ATTACH": 1},
+            {"cupti": "11.4"},
+            {"cupti": "12.9", "STAND_IN_DRIVER": 13000},
+            {"cupti": "13.0"},
+        ],
+    )
+    assert (late.kernels, "CUDA graphs" in late.notices, late.is_whole) == (2, True, False)
+    for trace in others:
+        assert (trace.kernels, trace.notices, trace.is_whole) == (5, "", True)
 
 
 def test_finished_window_survives_a_kill(lab):
@@ -45,8 +55,9 @@ def test_finished_window_survives_a_kill(lab):
     assert (outcome.trace.kernels, outcome.trace.is_whole) == (5, True)
 
 
-def test_program_that_ends_before_its_window(lab):
-    outcome = lab.run("launch 5 1000 sync reset", CUDELTA_DELAY="1h")
+@pytest.mark.parametrize("cupti", ["11.4", "13.0"])
+def test_program_that_ends_before_its_window(lab, cupti):
+    outcome = lab.run("launch 5 1000 sync reset", cupti=cupti, CUDELTA_DELAY="1h")
     [notice] = outcome.notices
     assert "before --delay" in notice
     assert outcome.trace.rows("SELECT kind FROM events") == []

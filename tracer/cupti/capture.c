@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/array.h"
-#include "common/recording.h"
 #include "common/text.h"
 #include "tracer/base/clock.h"
 #include "tracer/cupti/callbacks.h"
@@ -76,6 +75,27 @@ static bool check_knows_gpu(int driver_version, struct error *err)
     return true;
 }
 
+/* 11.8 and 12.9 have hung while they were switched on or off under threads that ran graphs. */
+enum { FIRST_MAJOR_TO_COME_LATE = 13 };
+
+static bool note_major(const char *file, void *major)
+{
+    *(long *)major = cupti_major_in_name(file);
+    return true;
+}
+
+bool capture_may_come_late(const struct capture_options *options)
+{
+    long major = 0;
+    if (options->risks_late || options->driver_version / 1000 < FIRST_MAJOR_TO_COME_LATE)
+        return options->risks_late;
+    if (options->library)
+        note_major(options->library, &major);
+    else
+        cupti_search(options->driver_version, options->is_jetson, note_major, &major);
+    return major >= FIRST_MAJOR_TO_COME_LATE && major <= options->driver_version / 1000;
+}
+
 struct attempt {
     const struct capture_options *options;
     struct error *err; /* why the first library failed, which was the likeliest to be meant */
@@ -91,6 +111,8 @@ static bool try_library(const char *file, void *context)
     attempt->has_failed = true;
     if (!cupti_load(file, err) || !check_knows_gpu(attempt->options->driver_version, err))
         return false;
+    if (is_late && !attempt->options->risks_late && cupti.release / 1000 < FIRST_MAJOR_TO_COME_LATE)
+        return !FAIL(err, CAPTURE_TOO_OLD_TO_COME_LATE);
     if (attempt->options->on_load)
         attempt->options->on_load();
     CUptiResult result = callbacks_subscribe();

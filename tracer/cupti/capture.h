@@ -5,17 +5,26 @@
 #ifndef TRACER_CUPTI_CAPTURE_H
 #define TRACER_CUPTI_CAPTURE_H
 
+#include "common/recording.h"
 #include "tracer/cupti/library.h"
 
 struct capture_options {
     const char *library; /* NULL to search for one */
     int driver_version;  /* 13000 for CUDA 13.0 */
     bool is_jetson, whole_graphs;
+    bool risks_late;       /* the user wants that with any CUPTI */
     bool is_late;          /* the program is already using CUDA */
     void (*on_load)(void); /* of a library, before it is used; may be NULL */
     CUpti_BuffersCallbackRequestFunc request;
     CUpti_BuffersCallbackCompleteFunc complete;
 };
+
+#define CAPTURE_TOO_OLD_TO_COME_LATE                                                               \
+    "CUPTI before 13 can hang a program that it joins late: record with --keep instead, or take "  \
+    "the risk with " VARIABLE_LATE_ATTACH "=1"
+
+/* Whether a late attach is likely to be allowed. It goes by file names, and starts no CUPTI. */
+bool capture_may_come_late(const struct capture_options *options);
 
 /* Opens a libcupti that works with the driver, sets the event clock, and records calls. */
 MUST_CHECK bool capture_attach(const struct capture_options *options, struct error *err);

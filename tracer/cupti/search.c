@@ -16,11 +16,15 @@ struct search {
     void *context;
 };
 
-/* libcupti.so.12 has the major version 12; libcupti.so.2024.1.1, to which it links, tells none. */
-static bool suits_driver(const struct search *search, const char *path)
+long cupti_major_in_name(const char *path)
 {
     const char *suffix = strstr(text_base_name(path), ".so.");
-    return suffix && strtol(suffix + 4, NULL, 10) <= search->driver_major;
+    return suffix ? strtol(suffix + 4, NULL, 10) : LONG_MAX;
+}
+
+static bool suits_driver(const struct search *search, const char *path)
+{
+    return cupti_major_in_name(path) <= search->driver_major;
 }
 
 /* Newest first, as far as names tell. */

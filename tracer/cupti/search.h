@@ -11,4 +11,7 @@
 bool cupti_search(int driver_version, bool is_jetson, bool (*take)(const char *file, void *context),
                   void *context);
 
+/* 12 for libcupti.so.12. A name that tells none, as libcupti.so.2024.1.1, gives more than any. */
+long cupti_major_in_name(const char *path);
+
 #endif

@@ -288,7 +288,7 @@ static void do_round(void)
 {
     int64_t now = clock_steady();
     writer.next_round = now + ROUND_PERIOD;
-    if (has_given_up)
+    if (has_given_up || now < writer.plan.from)
         return;
     name_gpu();
     sources_drain(writer.encoder);
@@ -389,7 +389,7 @@ static void *run(void *unused)
         }
         trace_file_measure(&writer.file);
         do_round();
-        if (clock_steady() >= writer.next_chunk) {
+        if (clock_steady() >= writer.next_chunk && clock_steady() >= writer.plan.from) {
             write_chunk(false);
             check_size();
         }

@@ -40,7 +40,9 @@ static void begin(const struct setup *setup, struct capture_request asked, bool 
     request.is_on_demand = setup->plan.options.on_demand;
     bool ok = request.is_on_demand
                   ? window_open(setup, plan, &err)
-                  : window_is_open() || FAIL(&err, "its --delay has not passed yet");
+                  : (window_is_open() &&
+                     clock_steady() >= setup->started + setup->plan.options.delay_ns) ||
+                        FAIL(&err, "its --delay has not passed yet");
     if (!ok) {
         mailbox_answer(&err);
         return;

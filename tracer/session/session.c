@@ -22,6 +22,7 @@ static struct {
     struct setup setup;
     struct session_hooks hooks;
     int64_t opens, closes; /* the window of the process's own trace */
+    int64_t delay_ends;
     int64_t next_tick, next_thread_count;
     bool has_cupti, is_over;
 } session = {.opens = NEVER, .closes = NEVER};
@@ -53,10 +54,11 @@ static bool open_trace(bool is_late, struct error *err)
 {
     int64_t duration = session.setup.plan.options.duration_ns;
     struct window_plan plan = {.is_late = is_late, .cupti_is_taken = cupti_is_wanted};
+    plan.from = clock_steady() < session.delay_ends ? session.delay_ends : 0;
     session.opens = NEVER;
     if (!window_open(&session.setup, plan, err))
         return false;
-    session.closes = duration ? clock_steady() + duration : NEVER;
+    session.closes = duration ? (plan.from ? plan.from : clock_steady()) + duration : NEVER;
     return true;
 }
 
@@ -64,21 +66,21 @@ static void tell_of_early_end(void)
 {
     static bool has_told;
     struct error err;
-    if (has_told)
+    struct window_plan empty = {.is_late = true, .is_empty = true};
+    if (has_told || (session.opens == NEVER && clock_steady() >= session.delay_ends))
         return;
     has_told = true;
     journal_warn("the program ended before --delay had passed, so nothing was recorded");
-    if (window_open(&session.setup, (struct window_plan){.is_late = true, .is_empty = true}, &err))
+    if (!window_is_open() && window_open(&session.setup, empty, &err))
         (void)!window_close(true, &err); /* the writer has said why */
 }
 
 static void save(void)
 {
     requests_finish(true);
+    tell_of_early_end();
     if (window_is_open())
         window_save();
-    else if (session.opens != NEVER)
-        tell_of_early_end();
 }
 
 static void serve(enum session_request request, void (*action)(void))
@@ -138,10 +140,10 @@ static void *control(void *unused)
     bool lives_on = !asked[SESSION_END];
     requests_finish(lives_on);
     mailbox_close();
+    if (!writer_has_given_up())
+        tell_of_early_end();
     if (window_is_open())
         (void)!window_close(lives_on, &err); /* the writer has said why */
-    else if (session.opens != NEVER)
-        tell_of_early_end();
     journal_set_state(JOURNAL_CLOSED);
     if (lives_on)
         machine_close(session.setup.plan.machine);
@@ -164,8 +166,13 @@ static bool start(struct error *err)
     const struct recording_options *options = &session.setup.plan.options;
     if (!setup_run(&session.setup, err))
         return false;
+    session.delay_ends = session.setup.started + (session.setup.may_trace ? options->delay_ns : 0);
+    /* A CUPTI that cannot come late records from the start, and the writer leaves that out. */
     if (!options->on_demand)
-        session.opens = session.setup.started + (session.setup.may_trace ? options->delay_ns : 0);
+        session.opens =
+            session.delay_ends > clock_steady() && capture_may_come_late(&session.setup.capture)
+                ? session.delay_ends
+                : 0;
     if (session.opens <= clock_steady() && !open_trace(false, err))
         return false;
     session.has_cupti = cupti.version != 0;

@@ -81,6 +81,7 @@ static void prepare_capture(struct setup *setup, const char *root)
         .driver_version = version_from("libcuda.so", "cuDriverGetVersion"),
         .is_jetson = gpu_is_jetson(root),
         .whole_graphs = setup->plan.options.whole_graphs,
+        .risks_late = setup->plan.options.late_attach,
         .request = lending_request,
         .complete = lending_complete,
     };
@@ -95,6 +96,10 @@ static void prepare_capture(struct setup *setup, const char *root)
     }
     add_version(FACT_CUDA_DRIVER, setup->capture.driver_version);
     setup->may_trace = gpu_access_check(root, setup->capture.driver_version, &setup->refusal);
+    /* An old driver has no new CUPTI, so its user need not wait for a capture to learn this. */
+    if (setup->may_trace && setup->plan.options.on_demand &&
+        setup->capture.driver_version < 13000 && !capture_may_come_late(&setup->capture))
+        setup->may_trace = FAIL(&setup->refusal, CAPTURE_TOO_OLD_TO_COME_LATE);
     if (setup->may_trace)
         sources_prepare(&setup->plan.options);
 }

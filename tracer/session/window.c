@@ -13,6 +13,7 @@
 static struct window {
     bool is_open, is_attached, has_sources, is_flight;
     bool knows_runtime;
+    int64_t from; /* when the sources are to begin; INT64_MAX once they have */
     int64_t next_flush;
     int64_t delivered;  /* all work that finished before it has left CUPTI */
     int64_t yielded_at; /* where the next gap begins, on the event clock; 0 if CUPTI is ours */
@@ -84,7 +85,7 @@ static unsigned holdings(const struct setup *setup, struct window_plan plan)
     unsigned events =
         TRACE_HOLDS_KERNELS | TRACE_HOLDS_COPIES | TRACE_HOLDS_CALLS | TRACE_HOLDS_ALLOCATIONS;
     return (window.is_attached || !setup->has_driver || plan.is_empty ? events : 0) |
-           (plan.is_late ? 0 : TRACE_HOLDS_STARTUP);
+           (plan.is_late || plan.from ? 0 : TRACE_HOLDS_STARTUP);
 }
 
 static bool start_writer(const struct setup *setup, struct window_plan plan, int64_t from,
@@ -99,29 +100,39 @@ static bool start_writer(const struct setup *setup, struct window_plan plan, int
     writer.process.clock = clock_of_events();
     writer.process.start = clock_event_from_steady(setup->started);
     writer.process.holds = holdings(setup, plan);
-    writer.from = plan.is_late ? from : 0;
+    writer.from = plan.is_late ? from : plan.from;
     writer.misses_graphs = window.is_attached && capture_misses_graphs();
     journal_flush();
     return writer_start(&writer, err);
 }
 
+static void begin_sources_if_due(void)
+{
+    if (clock_steady() < window.from)
+        return;
+    window.from = INT64_MAX;
+    window.has_sources = window.is_attached;
+    if (window.has_sources)
+        sources_begin();
+}
+
 bool window_open(const struct setup *setup, struct window_plan plan, struct error *err)
 {
     int64_t from = clock_steady();
-    window = (struct window){.is_flight = setup->plan.options.keep_bytes > 0};
+    window = (struct window){.is_flight = setup->plan.options.keep_bytes > 0, .from = plan.from};
     journal_set_state(JOURNAL_OPEN);
     bool is_refused = setup->has_driver && !plan.is_empty && !attach(setup, plan, &from, err);
-    if (is_refused && !plan.to_mailbox)
+    if (is_refused && !plan.to_mailbox) {
         setup_warn_untraced(setup, err->message);
+        plan.from = 0;
+    }
     window.is_open = !(is_refused && plan.to_mailbox) && start_writer(setup, plan, from, err);
     if (!window.is_open) {
         detach();
         journal_set_state(JOURNAL_WAITING);
         return false;
     }
-    window.has_sources = window.is_attached;
-    if (window.has_sources)
-        sources_begin();
+    begin_sources_if_due();
     return true;
 }
 
@@ -133,6 +144,7 @@ bool window_is_open(void)
 void window_tick(void)
 {
     int64_t now = clock_steady();
+    begin_sources_if_due();
     if (!window.knows_runtime && lending_last_return()) {
         window.knows_runtime = true;
         setup_note_runtime();

@@ -8,7 +8,8 @@
 #include "tracer/session/setup.h"
 
 struct window_plan {
-    bool is_late;        /* the program is already using CUDA */
+    bool is_late; /* the program is already using CUDA */
+    int64_t from; /* unless 0, CUPTI runs from now, and the trace begins at this steady time */
     bool cupti_is_taken; /* by a profiler of the program's */
     bool is_empty;       /* the process is ending, and the trace need only say so */
     bool to_mailbox;
