@@ -74,11 +74,11 @@ static bool has_all_code_of(const struct launches *own, const struct launches *o
 
 const struct code_facts *item_code(const struct item *item)
 {
-    const struct kernel_evidence *main = NULL;
+    const struct kernel_evidence *longest = NULL;
     for (size_t i = 0; i < item->evidence_count; i++)
-        if (!main || item->evidence[i].step_ns > main->step_ns)
-            main = &item->evidence[i];
-    return main && main->code_variants == 1 ? &main->code : NULL;
+        if (!longest || item->evidence[i].step_ns > longest->step_ns)
+            longest = &item->evidence[i];
+    return longest && longest->code_variants == 1 ? &longest->code : NULL;
 }
 
 /* How many architectures the code is behind its GPU, in tenths; 0 where that is unknown. */

@@ -110,7 +110,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2)
         return 0;
-    struct comparison_options options = {data[0] % METRIC_COUNT, data[0] % 2, &default_parameters};
+    struct comparison_options options = {.metric = data[0] % METRIC_COUNT,
+                                         .ignores_mix = data[0] % 2,
+                                         .parameters = &default_parameters};
     struct plan_options plan = plan_defaults();
     plan.wants_tail = options.metric == METRIC_P99;
     plan.step_name = data[0] >= 240 ? "frame" : NULL;
