@@ -102,11 +102,12 @@ static bool digest_apart(struct digest_set digests[SIDE_COUNT], struct inputs si
             if (!add_digest(&digests[side], digest_new(sides[side].runs.items[i], &options, err),
                             err))
                 return false;
-    return digests_align(digests, options.parameters, err);
+    return true;
 }
 
 bool inputs_digest(struct digest_set digests[SIDE_COUNT], struct inputs sides[SIDE_COUNT],
-                   const struct plan_options *options, struct error *err)
+                   const struct plan_options *options, const struct comparison_options *comparison,
+                   struct error *err)
 {
     struct run_set runs[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++) {
@@ -115,10 +116,11 @@ bool inputs_digest(struct digest_set digests[SIDE_COUNT], struct inputs sides[SI
         while (digests[side].count > sides[side].stored_count)
             digest_free(digests[side].items[--digests[side].count]);
     }
-    bool ok = sides[SIDE_A].stored_count + sides[SIDE_B].stored_count > 0
-                  ? digest_apart(digests, sides, *options, err)
-                  : operators_align(runs, SIDE_COUNT, err) &&
-                        digests_make(digests, runs, SIDE_COUNT, options, err);
+    bool ok =
+        sides[SIDE_A].stored_count + sides[SIDE_B].stored_count > 0
+            ? digest_apart(digests, sides, *options, err) && digests_align(digests, comparison, err)
+            : operators_align(runs, SIDE_COUNT, err) &&
+                  digests_make(digests, runs, SIDE_COUNT, options, err);
     for (int side = 0; side < SIDE_COUNT; side++)
         sides[side].digests = digests[side];
     return ok;

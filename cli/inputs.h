@@ -2,7 +2,7 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
-#include "analyzer/compare/side.h"
+#include "analyzer/compare/comparison.h"
 #include "analyzer/store/store.h"
 
 /* All zeroes is empty. */
@@ -21,7 +21,7 @@ void inputs_free(struct inputs *inputs);
 /* Fills `digests`, which borrow from the sides. A second call makes the runs' digests anew. */
 MUST_CHECK bool inputs_digest(struct digest_set digests[SIDE_COUNT],
                               struct inputs sides[SIDE_COUNT], const struct plan_options *options,
-                              struct error *err);
+                              const struct comparison_options *comparison, struct error *err);
 
 /* The digest of one RUN by itself, which may be a stored one. Of repeats it takes the first. */
 MUST_CHECK struct digest *digest_of_argument(const char *path, unsigned run_number,

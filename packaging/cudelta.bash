@@ -44,12 +44,12 @@ _cudelta() {
     [[ $command == record ]] && _cudelta_recorded_command "$word" && return
     [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}
     case "$command $flag" in
-    "record --graphs") _cudelta_offer "nodes whole" "$word" ;;
-    "capture --duration") ;;
-    "diff --metric") _cudelta_offer "wall gpu p99 startup" "$word" ;;
-    "diff --mix") _cudelta_offer ignore "$word" ;;
+    "record --graphs" | "compare --graphs") _cudelta_offer "nodes whole" "$word" ;;
+    "capture --duration" | "compare --max-"* | "compare --warmup") ;;
+    *" --metric") _cudelta_offer "wall gpu active p99 startup" "$word" ;;
+    *" --mix") _cudelta_offer ignore "$word" ;;
     *" --by") _cudelta_offer "kernel operator module function package" "$word" ;;
-    "export --to") _cudelta_offer "sqlite perfetto csv folded" "$word" ;;
+    "export --to") _cudelta_offer "sqlite perfetto csv folded digest tidy" "$word" ;;
     "export --table")
         _cudelta_offer "events totals queries phases samples environment processes devices run" \
             "$word"

@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make cmake libzstd-dev zlib1g-dev libsqlite3-dev libyajl-dev
     libiberty-dev)
-TEST_PACKAGES=(libcmocka-dev python3-pytest)
+TEST_PACKAGES=(libcmocka-dev python3-pytest git jq zstd)
 
 # Where NVIDIA's wheels keep their headers.
 WHEEL_INCLUDE_DIR=nvidia/cu13/include

@@ -10,7 +10,7 @@
 #include "common/text.h"
 
 static bool take_sides(struct comparison *comparison, const struct digest_set *digests,
-                       struct error *err)
+                       bool ran_in_turns, struct error *err)
 {
     struct side *sides = comparison->sides;
     struct arena *arena = &comparison->arena;
@@ -24,6 +24,7 @@ static bool take_sides(struct comparison *comparison, const struct digest_set *d
         }
         if (!side_init(&sides[side], &digests[side], arena, err))
             return false;
+        sides[side].ran_in_turns = ran_in_turns;
         if (sides[side].source == SOURCE_TIMELINE &&
             !side_profile(&sides[side], PART_STARTUP, &sides[side].startup, arena, err))
             return false;
@@ -60,8 +61,8 @@ struct comparison *comparison_new(const struct digest_set digests[SIDE_COUNT],
     comparison->parameters = options->parameters;
     comparison->ignores_mix = options->ignores_mix;
     comparison->alpha = options->alpha;
-    if (take_sides(comparison, digests, err) && pair_up(comparison, options->metric, err) &&
-        explain(comparison, err))
+    if (take_sides(comparison, digests, options->ran_in_turns, err) &&
+        pair_up(comparison, options->metric, err) && explain(comparison, err))
         return comparison;
     comparison_free(comparison);
     return NULL;

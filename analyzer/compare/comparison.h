@@ -18,7 +18,8 @@ struct comparison_options {
     enum metric metric;
     bool ignores_mix; /* the requests are known to differ */
     const struct parameters *parameters;
-    double alpha; /* the chance of a false alarm that an interval from runs allows; 0 for 5% */
+    double alpha;      /* the chance of a false alarm that an interval from runs allows; 0 for 5% */
+    bool ran_in_turns; /* the nth runs of both sides are a round, and share the machine's drift */
 };
 
 /* The parts of the headline's change. */

@@ -115,6 +115,24 @@ static void enter_sample(struct profile *profile, size_t column, const struct pr
     }
 }
 
+/* So that each round's runs are held against each other. Many rounds share a batch. */
+static bool batch_by_round(struct profile *profile, struct arena *arena, struct error *err)
+{
+    struct profile runs = *profile;
+    /* With MOST_BATCHES, an estimate would take them for batches of steps. */
+    size_t per_batch = (runs.width + MOST_BATCHES - 2) / (MOST_BATCHES - 1);
+    size_t width = runs.width / per_batch;
+    if (!profile_init(profile, runs.item_count, width, arena, err))
+        return false;
+    profile->means = runs.means;
+    profile->is_batched = true;
+    double scale = sqrt((1 - 1.0 / (double)runs.width) / (1 - 1.0 / (double)width));
+    for (size_t at = 0; at < profile_measure_count(profile) * runs.width; at++)
+        profile->deviations[at / runs.width * width + at % runs.width * width / runs.width] +=
+            scale * runs.deviations[at];
+    return true;
+}
+
 bool side_profile(const struct side *side, enum profile_part part, struct profile *profile,
                   struct arena *arena, struct error *err)
 {
@@ -132,7 +150,7 @@ bool side_profile(const struct side *side, enum profile_part part, struct profil
     double scale = 1 / sqrt((double)count * (double)(count - 1));
     for (size_t at = 0; at < profile_measure_count(profile) * count; at++)
         profile->deviations[at] = (profile->deviations[at] - profile->means[at / count]) * scale;
-    return true;
+    return !side->ran_in_turns || batch_by_round(profile, arena, err);
 }
 
 double side_mean_as_run(const struct side *side, size_t measure)

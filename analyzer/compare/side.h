@@ -22,6 +22,7 @@ struct repeat {
 struct side {
     struct repeat *repeats;
     size_t repeat_count;
+    bool ran_in_turns;
     /* The run of median speed. It gives the details that cannot be pooled, never a figure. */
     const struct digest *typical;
     ARRAY(struct member) members; /* the typical run's items come first, in their order */

@@ -63,8 +63,8 @@ static struct traffic traffic_of(const struct digest *digest)
 {
     struct traffic traffic = {0};
     double steps = 0;
-    for (const struct step_type *type = digest->types; type < digest->types + digest->type_count;
-         type++) {
+    for (size_t i = 0; i < digest->type_count; i++) {
+        const struct step_type *type = &digest->types[i];
         traffic.input_bytes += type->input_bytes * (double)type->count;
         steps += (double)type->count;
     }
@@ -125,7 +125,8 @@ bool digests_weigh(enum work_basis *basis, const struct digest *a, const struct 
     else if (a->steps.has_input && b->steps.has_input &&
              (are_as_many ||
               (are_near(of_a.input_bytes, of_b.input_bytes, parameters->size_class) &&
-               fabs(of_a.downloads - of_b.downloads) < 1)))
+               (fabs(of_a.downloads - of_b.downloads) < 1 ||
+                fmin(of_a.downloads, of_b.downloads) >= parameters->least_repeats))))
         *basis = BASIS_INPUT;
     else
         *basis =
@@ -178,16 +179,29 @@ static double shift_in(const struct digest *digest, struct stretch stretch)
     return count > 0 ? ns / count - digest_step_ns(digest) : 0;
 }
 
+/* How much longer its start-up is if that ends where the stretch begins. */
+static double startup_shift_in(const struct digest *digest, struct stretch stretch)
+{
+    const struct step *list = digest->steps.list.items;
+    size_t own = (size_t)digest->warmup_count;
+    return stretch.first < stretch.end && own < digest->steps.list.count
+               ? (double)list[stretch.first].start - (double)list[own].start
+               : 0;
+}
+
 /* Whether the common stretch would give another verdict, or a change of quite another size. */
-static bool stretch_matters(const struct digest_set sides[SIDE_COUNT],
+static bool stretch_matters(const struct digest_set sides[SIDE_COUNT], enum metric metric,
                             const struct parameters *parameters)
 {
     struct stretch stretch = common_stretch(sides, parameters);
     double ns[SIDE_COUNT] = {0}, shift[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < sides[side].count; i++) {
-            ns[side] += digest_step_ns(sides[side].items[i]) / (double)sides[side].count;
-            shift[side] += shift_in(sides[side].items[i], stretch) / (double)sides[side].count;
+            const struct digest *digest = sides[side].items[i];
+            double count = (double)sides[side].count;
+            bool is_startup = metric == METRIC_STARTUP;
+            ns[side] += (is_startup ? digest->startup.ns : digest_step_ns(digest)) / count;
+            shift[side] += (is_startup ? startup_shift_in : shift_in)(digest, stretch) / count;
         }
     }
     double least = parameters->same_within * fmin(ns[SIDE_A], ns[SIDE_B]);
@@ -222,9 +236,10 @@ static bool other_lane_changed(const struct digest *a, const struct digest *b,
     return false;
 }
 
-bool digests_align(const struct digest_set sides[SIDE_COUNT], const struct parameters *parameters,
-                   struct error *err)
+bool digests_align(const struct digest_set sides[SIDE_COUNT],
+                   const struct comparison_options *options, struct error *err)
 {
+    const struct parameters *parameters = options->parameters;
     const struct digest *a = sides[SIDE_A].items[0], *b = sides[SIDE_B].items[0];
     enum work_basis weakest = BASIS_STEPS;
     for (const struct digest_set *side = sides; side < sides + SIDE_COUNT; side++) {
@@ -238,7 +253,7 @@ bool digests_align(const struct digest_set sides[SIDE_COUNT], const struct param
     enum mismatch mismatch = MISMATCH_NONE;
     if (weakest == BASIS_UNCLEAR || (a->has_steps != b->has_steps && a->source && b->source))
         mismatch = MISMATCH_STEPS;
-    else if (stretch_matters(sides, parameters))
+    else if (stretch_matters(sides, options->metric, parameters))
         mismatch = MISMATCH_STRETCH;
     else if (other_lane_changed(a, b, parameters) || other_lane_changed(b, a, parameters))
         mismatch = MISMATCH_LANE;

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_SERIES_ALIGN_H
 #define ANALYZER_SERIES_ALIGN_H
 
-#include "analyzer/compare/side.h"
+#include "analyzer/compare/comparison.h"
 
 /* On what basis a step of one is as much work as a step of the other. */
 MUST_CHECK bool digests_weigh(enum work_basis *basis, const struct digest *a,
@@ -11,6 +11,6 @@ MUST_CHECK bool digests_weigh(enum work_basis *basis, const struct digest *a,
 
 /* Sets the basis and the mismatch of them all, as a plan for all of them would have. */
 MUST_CHECK bool digests_align(const struct digest_set sides[SIDE_COUNT],
-                              const struct parameters *parameters, struct error *err);
+                              const struct comparison_options *options, struct error *err);
 
 #endif

@@ -84,7 +84,7 @@ static bool explain(const struct history *history, struct history_change *change
 {
     if (!gather_side(history, change, SIDE_A, source, context, err) ||
         !gather_side(history, change, SIDE_B, source, context, err) ||
-        !digests_align(change->digests, options->parameters, err))
+        !digests_align(change->digests, options, err))
         return false;
     change->comparison = comparison_new(change->digests, options, err);
     return change->comparison && diff_findings_of(&change->findings, change->comparison, err);

@@ -217,23 +217,19 @@ static const struct field code_facts[] = {
 };
 
 static const struct field kernel_metrics[] = {
-    {ONE(kernel_metrics, dram_bytes), .is_rough = true},
-    {ONE(kernel_metrics, l2_bytes), .is_rough = true},
-    {ONE(kernel_metrics, instructions), .is_rough = true},
-    {ONE(kernel_metrics, occupancy), .is_rough = true},
-    {ONE(kernel_metrics, tensor_use), .is_rough = true},
-    {ONE(kernel_metrics, compute_throughput), .is_rough = true},
-    {ONE(kernel_metrics, memory_throughput), .is_rough = true},
-    {0},
+    {ONE(kernel_metrics, dram_bytes)},        {ONE(kernel_metrics, l2_bytes)},
+    {ONE(kernel_metrics, instructions)},      {ONE(kernel_metrics, occupancy)},
+    {ONE(kernel_metrics, tensor_use)},        {ONE(kernel_metrics, compute_throughput)},
+    {ONE(kernel_metrics, memory_throughput)}, {0},
 };
 
 static const struct field kernel_counters[] = {
     {ONE(kernel_counters, launches)},
     {ONE(kernel_counters, metrics), .fields = kernel_metrics},
-    {ONE(kernel_counters, ns), .is_rough = true},
-    {ONE(kernel_counters, dram_share), .is_rough = true},
-    {ONE(kernel_counters, l2_share), .is_rough = true},
-    {ONE(kernel_counters, instruction_share), .is_rough = true},
+    {ONE(kernel_counters, ns)},
+    {ONE(kernel_counters, dram_share)},
+    {ONE(kernel_counters, l2_share)},
+    {ONE(kernel_counters, instruction_share)},
     {0},
 };
 

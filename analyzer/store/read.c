@@ -285,11 +285,13 @@ static bool complete(struct reader *reader, const struct stored *stored)
     if (!spans_to_steps(&digest->steps.list, &stored->steps, reader->err) ||
         !spans_to_queries(&digest->info.benchmark, &stored->queries, reader->err))
         return false;
+    bars_unpack(&digest->typical);
     const char *contradiction = digest_contradiction(digest);
     if (contradiction)
         return damaged(reader, contradiction);
     for (size_t i = 0; i < digest->tables.item_count; i++) {
         struct item *item = &digest->tables.items[i];
+        item->shares_label &= item->kind == WORK_KERNEL;
         if (item->kind != WORK_KERNEL)
             continue;
         if (!identity_of(item->name, &digest->arena, &item->identity, reader->err))

@@ -53,7 +53,8 @@ static bool are_sound(const span_list *spans)
 {
     uint64_t count = 0;
     int64_t end = 0;
-    for (const struct span *span = spans->items; span < spans->items + spans->count; span++) {
+    for (size_t index = 0; index < spans->count; index++) {
+        const struct span *span = &spans->items[index];
         count += span->count;
         if (span->count == 0 || count > MOST_STEPS || span->min_ns < 0 ||
             span->max_ns < span->min_ns || span->total_ns < span->max_ns ||
@@ -70,7 +71,8 @@ bool spans_to_steps(step_list *steps, const span_list *spans, struct error *err)
     if (!are_sound(spans))
         return FAIL(err, "it is damaged, in 'steps'");
     int64_t at = 0;
-    for (const struct span *span = spans->items; span < spans->items + spans->count; span++) {
+    for (size_t index = 0; index < spans->count; index++) {
+        const struct span *span = &spans->items[index];
         at += span->gap_ns;
         int64_t left = span->total_ns;
         for (uint32_t i = 0; i < span->count; i++) {
@@ -103,7 +105,8 @@ bool spans_to_queries(struct benchmark *benchmark, const span_list *spans, struc
 static void mark_extremes(bool *is_kept, const struct run_info *info, enum gauge gauge)
 {
     const struct sample *least = NULL, *most = NULL, *samples = info->samples.items;
-    for (const struct sample *it = samples; it < samples + info->samples.count; it++) {
+    for (size_t i = 0; i < info->samples.count; i++) {
+        const struct sample *it = &samples[i];
         int64_t value = it->reading.values[gauge];
         if (value == UNKNOWN)
             continue;
@@ -132,4 +135,52 @@ bool samples_thin(sample_list *kept, const struct run_info *info, struct error *
         ok = !is_kept[i] || ARRAY_PUSH(kept, err, info->samples.items[i]);
     free(is_kept);
     return ok;
+}
+
+/* These wrap around, so that no file can overflow them. */
+static int64_t plus(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static int64_t minus(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+bool bars_pack(struct typical_step *step, struct error *err)
+{
+    bool ok = true;
+    for (struct bar_track *track = step->tracks; track < step->tracks + TRACK_COUNT; track++) {
+        struct bar_track plain = *track;
+        *track = (struct bar_track){.number = plain.number, .sharer_count = plain.sharer_count};
+        for (size_t i = 0; ok && i < plain.bars.count; i++) {
+            const struct bar *bar = &plain.bars.items[i];
+            int64_t length = minus(bar->end, bar->start);
+            ok = ARRAY_PUSH(&track->bars, err,
+                            (struct bar){minus(bar->start, i ? bar[-1].end : 0), length,
+                                         minus(length, bar->filled_ns),
+                                         minus(length, bar->longest_ns), bar->count, bar->what});
+        }
+    }
+    return ok;
+}
+
+void bars_free(struct typical_step *step)
+{
+    for (size_t i = 0; i < TRACK_COUNT; i++)
+        ARRAY_FREE(&step->tracks[i].bars);
+}
+
+void bars_unpack(struct typical_step *step)
+{
+    for (struct bar_track *track = step->tracks; track < step->tracks + TRACK_COUNT; track++) {
+        for (size_t i = 0; i < track->bars.count; i++) {
+            struct bar *bar = &track->bars.items[i];
+            bar->filled_ns = minus(bar->end, bar->filled_ns);
+            bar->longest_ns = minus(bar->end, bar->longest_ns);
+            bar->start = plus(bar->start, i ? bar[-1].end : 0);
+            bar->end = plus(bar->start, bar->end);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-/* The lists that grow with a run's length, in a bounded form. No statistic is taken from it. */
+/* A digest's long lists, in the smaller forms that a file holds. */
 #ifndef ANALYZER_STORE_SPANS_H
 #define ANALYZER_STORE_SPANS_H
 
@@ -26,5 +26,14 @@ MUST_CHECK bool spans_to_queries(struct benchmark *benchmark, const span_list *s
 
 /* Some from each part of the run, and those with each gauge's least and greatest reading. */
 MUST_CHECK bool samples_thin(sample_list *kept, const struct run_info *info, struct error *err);
+
+/*
+ * A bar's four times are large and nearly equal, which compresses badly. Packed, `start` counts
+ * from the end of the bar before, `end` from the start, and the other two are what they lack of its
+ * length. Packing gives the step its own copy of the bars, for bars_free.
+ */
+MUST_CHECK bool bars_pack(struct typical_step *step, struct error *err);
+void bars_free(struct typical_step *step);
+void bars_unpack(struct typical_step *step);
 
 #endif

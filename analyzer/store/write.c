@@ -112,7 +112,8 @@ bool digest_write(byte_list *file, const struct digest *digest, struct error *er
     struct stored stored = {.digest = *digest};
     struct writer writer = {{.err = err}, digest};
     sample_list samples = {0};
-    writer.cbor.ok = spans_of_steps(&stored.steps, &digest->steps.list, err) &&
+    writer.cbor.ok = bars_pack(&stored.digest.typical, err) &&
+                     spans_of_steps(&stored.steps, &digest->steps.list, err) &&
                      spans_of_queries(&stored.queries, &digest->info.benchmark, err) &&
                      samples_thin(&samples, &digest->info, err);
     stored.digest.info.samples.items = samples.items;
@@ -125,6 +126,7 @@ bool digest_write(byte_list *file, const struct digest *digest, struct error *er
              crc32(0, writer.cbor.bytes.items, (unsigned)writer.cbor.bytes.count));
     bool ok = writer.cbor.ok && pack(file, &writer.cbor.bytes, err);
     ARRAY_FREE(&writer.cbor.bytes);
+    bars_free(&stored.digest.typical);
     ARRAY_FREE(&samples);
     ARRAY_FREE(&stored.steps);
     ARRAY_FREE(&stored.queries);

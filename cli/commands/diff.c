@@ -67,7 +67,7 @@ static int diff(const struct request *request)
     for (int side = 0; ok && side < SIDE_COUNT; side++)
         print_warnings(&sides[side].runs);
     struct digest_set digests[SIDE_COUNT];
-    ok = ok && inputs_digest(digests, sides, &options->view.digest, &err);
+    ok = ok && inputs_digest(digests, sides, &options->view.digest, &options->comparison, &err);
     run_set_free(&sides[SIDE_A].runs);
     run_set_free(&sides[SIDE_B].runs);
     struct comparison *comparison = ok ? comparison_new(digests, &options->comparison, &err) : NULL;

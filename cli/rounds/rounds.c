@@ -82,6 +82,7 @@ static bool compare_digests(struct rounds *rounds, double alpha, struct error *e
     struct digest_set digests[] = {rounds->sides[SIDE_A].digests, rounds->sides[SIDE_B].digests};
     struct comparison_options options = rounds->diff->comparison;
     options.alpha = alpha;
+    options.ran_in_turns = rounds->options->commands[SIDE_A] && rounds->options->commands[SIDE_B];
     comparison_free(rounds->comparison);
     rounds->comparison = comparison_new(digests, &options, err);
     return rounds->comparison != NULL;
@@ -92,7 +93,8 @@ static bool look(struct rounds *rounds, bool is_last, struct error *err)
     struct digest_set digests[SIDE_COUNT];
     comparison_free(rounds->comparison);
     rounds->comparison = NULL;
-    return inputs_digest(digests, rounds->sides, &rounds->diff->view.digest, err) &&
+    return inputs_digest(digests, rounds->sides, &rounds->diff->view.digest,
+                         &rounds->diff->comparison, err) &&
            compare_digests(
                rounds, alpha_of_look(rounds->summary.count, rounds->options->most_rounds, is_last),
                err);

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-COMMANDS = ["record", "capture", "report", "diff", "export", "doctor"]
+COMMANDS = ["compare", "record", "capture", "report", "diff", "history", "export", "doctor"]
 
 
 def flags_in(text):
@@ -65,8 +65,11 @@ def test_the_commands_and_global_flags(cudelta, documented, complete):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_man_page_has_just_the_flags_of_help(cudelta, documented, command):
-    inherited = documented["report"] if command == "diff" else set()
+    parents = {"diff": ["report"], "history": ["report"], "compare": ["report", "diff"]}
+    inherited = {flag for parent in parents.get(command, []) for flag in documented[parent]}
     wanted = flags_in_help(cudelta, command) - {"-h", "--help"}
+    if command == "compare":
+        inherited |= wanted & documented["record"]
     assert documented[command] | inherited == wanted, "edit packaging/cudelta.1"
 
 

@@ -310,3 +310,15 @@ def test_both_themes_can_be_read(show, either):
         assert min(contrast(ink, ground) for ink in inks) >= 4.5
         assert (contrast(ground, "rgb(0, 0, 0)") < 2) == (theme == "dark")
     assert len(pictures) == 2
+
+
+def test_a_history_draws_its_runs_and_explains_each_change(cudelta, show, browser, folder):
+    runs = [
+        make_trace(cudelta, folder / f"<b>{i}.cudelta", [HOSTILE], ns=20_000 + i + 5000 * (i > 3))
+        for i in range(8)
+    ]
+    show("history", *runs)
+    assert browser.each("h1", "e.textContent")[0].startswith("1 change in 8 runs")
+    assert "<b>4.cudelta: B is" in browser.each("#part-0 h2", "e.textContent")[0]
+    assert browser.each("#runs canvas", "e.width > 0") == [True]
+    assert browser.each("#part-0 td", "e.textContent").count("+5.00\u00a0µs") == 1

@@ -64,8 +64,8 @@ static bool add_run(struct merger *merger, const struct digest *digest, int side
                     enum idle_use idle)
 {
     const struct contexts *contexts = &digest->contexts;
-    for (const struct context *leaf = contexts->items; leaf < contexts->items + contexts->count;
-         leaf++) {
+    for (size_t index = 0; index < contexts->count; index++) {
+        const struct context *leaf = &contexts->items[index];
         static const struct context unnamed = {.kind = CONTEXT_IDLE, .module = ""};
         bool is_idle = leaf->kind == CONTEXT_IDLE;
         if (leaf->ns > 0 && !(is_idle && idle == IDLE_LEFT_OUT) &&

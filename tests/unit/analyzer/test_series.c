@@ -132,6 +132,7 @@ static enum verdict play(struct machine machine, double slowdown, unsigned *roun
         }
         struct comparison_options options = {
             .parameters = &default_parameters,
+            .ran_in_turns = true,
             .alpha = alpha_of_look(round, MOST_ROUNDS, round == MOST_ROUNDS)};
         struct comparison *comparison = comparison_new(sets, &options, &err);
         assert_non_null(comparison);
@@ -171,6 +172,15 @@ static void drift_and_spikes_raise_none(void **state)
     assert_in_range(counts[VERDICT_SLOWER] + counts[VERDICT_FASTER], 0, 10);
 }
 
+/* The machine slows by 1% a run, so by far more than B differs. */
+static void finds_a_slowdown_in_drift(void **state)
+{
+    (void)state;
+    int counts[VERDICT_INCONCLUSIVE + 1] = {0};
+    count_verdicts(counts, (struct machine){.noise = 0.02, .drift = 0.01}, 0.05, 100);
+    assert_in_range(counts[VERDICT_SLOWER], 90, 100);
+}
+
 static void finds_a_slowdown_in_noise(void **state)
 {
     (void)state;
@@ -189,6 +199,7 @@ int main(void)
         cmocka_unit_test_setup(finds_a_change_that_is_taken_back, seed_dice),
         cmocka_unit_test_setup(looking_after_each_round_raises_no_alarms, seed_dice),
         cmocka_unit_test_setup(drift_and_spikes_raise_none, seed_dice),
+        cmocka_unit_test_setup(finds_a_slowdown_in_drift, seed_dice),
         cmocka_unit_test_setup(finds_a_slowdown_in_noise, seed_dice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

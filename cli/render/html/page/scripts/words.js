@@ -7,6 +7,10 @@ export function sideBadge(letter) {
   return letter && el("span.badge", letter);
 }
 
+function runEntry(side) {
+  return el("li", sideBadge(side.letter), el("span", side.run));
+}
+
 export function verdictHeader(data) {
   const [, answer, figures] = /^(.*?)(?:: (.*))?$/s.exec(typeset(data.headline));
   return el(
@@ -15,8 +19,7 @@ export function verdictHeader(data) {
     el("h1", el("span.answer", answer), figures && [" ", el("span.figures", figures)]),
     data.warning && el("p.warning", el("b", "Warning: "), typeset(data.warning)),
     data.remarks.items.map((text) => el("p.remark", typeset(text))),
-    data.sides &&
-      el("ul.runs", data.sides.map((side) => el("li", sideBadge(side.letter), el("span", side.run))))
+    data.sides && el("ul.runs", data.sides.map(runEntry))
   );
 }
 
