@@ -22,6 +22,8 @@ add_compile_options(-funwind-tables)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
   # It misfires on designated initializers that hold a compound literal.
   add_compile_options(-Wno-missing-field-initializers)
+  # gcc 7 warns wherever inlining lets it fold a comparison such as start <= start + 5.
+  add_compile_options(-Wno-strict-overflow)
 endif()
 if(CUDELTA_WERROR)
   add_compile_options(-Werror)

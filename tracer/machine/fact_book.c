@@ -82,9 +82,12 @@ void fact_book_restate(struct fact_book *book, machine_fact_sink *sink, void *co
 {
     for (uint32_t id = 0; id < book->entries.count; id++) {
         struct fact_entry *entry = &book->entries.items[id];
+        char *sent = entry->sent;
+        entry->sent = NULL;
         if (entry->pending)
-            free(entry->sent);
-        *entry = (struct fact_entry){.pending = entry->pending ? entry->pending : entry->sent};
+            free(sent);
+        else
+            entry->pending = sent;
     }
     fact_book_flush(book, sink, context);
 }
