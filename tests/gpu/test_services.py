@@ -36,6 +36,11 @@ def serving(cudelta, workloads, folder, mode, **variables):
             process.kill()
 
 
+def older_cupti(version):
+    libraries = os.environ.get("CUDELTA_TEST_CUPTIS", NSIGHT)
+    return (glob.glob(f"{libraries}/libcupti.so.{version}") or pytest.skip("no such CUPTI"))[0]
+
+
 def resident_kb(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e3
 
@@ -73,9 +78,7 @@ def test_200_captures_leave_results_right_and_memory_flat(cudelta, recording, wo
 @pytest.mark.parametrize("version", ["11.8", "12.9"])
 def test_flight_recorder_with_an_older_cupti(cudelta, recording, workloads, version):
     def make(folder):
-        libraries = os.environ.get("CUDELTA_TEST_CUPTIS", NSIGHT)
-        found = glob.glob(f"{libraries}/libcupti.so.{version}") or pytest.skip("no such CUPTI")
-        flight = {"CUDELTA_KEEP": "2s", "CUDELTA_CUPTI": found[0]}
+        flight = {"CUDELTA_KEEP": "2s", "CUDELTA_CUPTI": older_cupti(version)}
         with serving(cudelta, workloads, folder, "threads", **flight) as process:
             time.sleep(5)
             cudelta.text("capture", process.pid, "-o", folder / "dump.cudelta")
@@ -83,6 +86,30 @@ def test_flight_recorder_with_an_older_cupti(cudelta, recording, workloads, vers
     trace = Trace(cudelta, recording(f"flight-{version}", make) / "dump.cudelta")
     assert trace.is_whole
     assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= launches_of(trace)
+
+
+@pytest.mark.xfail(reason="11.8 and 12.9 have hung here, which is why they are refused")
+@pytest.mark.parametrize("version", ["11.8", "12.6", "12.9"])
+def test_older_cupti_that_is_told_to_come_late(cudelta, recording, workloads, version):
+    """At a hang it keeps every thread's stack in hang.txt, if elfutils is installed."""
+
+    def make(folder):
+        late = {"CUDELTA_LATE_ATTACH": "1", "CUDELTA_CUPTI": older_cupti(version)}
+        with serving(
+            cudelta, workloads, folder, "threads", CUDELTA_ON_DEMAND="1", **late
+        ) as process:
+            capture = ["capture", process.pid, "--duration", "30ms", "-fo", folder / "last.cudelta"]
+            try:
+                for _ in range(100):
+                    cudelta.text(*capture, timeout=20)
+            except subprocess.TimeoutExpired:
+                stacks = workloads.run([workloads.tool("eu-stack"), "-m", "-p", process.pid])
+                (folder / "hang.txt").write_text(stacks.stdout + stacks.stderr)
+                raise
+
+    trace = Trace(cudelta, recording(f"late-{version}", make) / "last.cudelta")
+    assert None not in launches_of(trace)
+    assert trace.is_whole or (version == "11.8" and "CUDA graphs" in trace.notices)
 
 
 def test_stall_in_five_minutes_is_dumped_and_its_line_named(cudelta, recording, workloads, root):

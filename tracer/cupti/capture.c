@@ -170,6 +170,18 @@ static void record_calls(bool on)
         (on ? cupti.ActivityEnable : cupti.ActivityDisable)(CUPTI_ACTIVITY_KIND_DRIVER);
 }
 
+static void begin_calls(void)
+{
+    record_calls(true);
+    callbacks_begin();
+}
+
+static void end_calls(void)
+{
+    callbacks_mute();
+    record_calls(false);
+}
+
 static bool load(const struct capture_options *options, struct error *err)
 {
     if (!subscribe(options, err))
@@ -192,10 +204,10 @@ bool capture_attach(const struct capture_options *options, struct error *err)
         return false;
     }
     cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE);
-    record_calls(true);
-    callbacks_begin();
-    if (is_late)
+    if (is_late) {
+        begin_calls();
         usleep(CALL_TIME_US);
+    }
     return true;
 }
 
@@ -205,6 +217,8 @@ bool capture_begin(struct error *err)
         return false;
     for (size_t i = 0; i < COUNT_OF(optional_kinds); i++)
         cupti.ActivityEnable(optional_kinds[i]);
+    if (!is_late)
+        begin_calls();
     return true;
 }
 
@@ -233,6 +247,8 @@ void capture_flush(bool forced)
 
 void capture_end(void)
 {
+    if (!is_late)
+        end_calls();
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     for (size_t i = 0; i < COUNT_OF(optional_kinds); i++)
         cupti.ActivityDisable(optional_kinds[i]);
@@ -243,9 +259,10 @@ void capture_end(void)
 /* cuptiFinalize is never called: it crashes a program whose other thread replays a graph. */
 void capture_detach(void)
 {
-    usleep(CALL_TIME_US);
-    callbacks_mute();
-    record_calls(false);
+    if (is_late) {
+        usleep(CALL_TIME_US);
+        end_calls();
+    }
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_DEVICE);
     callbacks_unsubscribe();

@@ -1,6 +1,7 @@
 /*
- * Switching CUPTI on and off: attach, begin, end, detach, as often as is wanted. Calls are recorded
- * for longer than GPU work, so that all work has its launch. One thread at a time may call these.
+ * Switching CUPTI on and off: attach, begin, end, detach, as often as is wanted. One thread at a
+ * time may call these. After a late attach, calls are recorded for longer than GPU work, so that
+ * all work has its launch. Otherwise they end first, so that none is left without its work.
  */
 #ifndef TRACER_CUPTI_CAPTURE_H
 #define TRACER_CUPTI_CAPTURE_H
@@ -26,10 +27,10 @@ struct capture_options {
 /* Whether a late attach is likely to be allowed. It goes by file names, and starts no CUPTI. */
 bool capture_may_come_late(const struct capture_options *options);
 
-/* Opens a libcupti that works with the driver, sets the event clock, and records calls. */
+/* Opens a libcupti that works with the driver, becomes its client and sets the event clock. */
 MUST_CHECK bool capture_attach(const struct capture_options *options, struct error *err);
 
-/* Records GPU work between them. */
+/* Records between them. */
 MUST_CHECK bool capture_begin(struct error *err);
 void capture_end(void);
 
