@@ -27,7 +27,7 @@ bool output_file_protect(const char *input, struct error *err)
     return ok;
 }
 
-static bool is_input(const char *path)
+bool output_file_is_input(const char *path)
 {
     struct stat status;
     for (size_t i = 0; i < inputs.count && stat(path, &status) == 0; i++)
@@ -43,7 +43,7 @@ static bool is_part_of_input(const char *path)
     struct run_set runs = {0};
     struct error ignored;
     snprintf(folder, sizeof folder, "%.*s.", (int)(text_base_name(path) - path), path);
-    bool is_part = is_input(folder) &&
+    bool is_part = output_file_is_input(folder) &&
                    load_runs(path, &(struct load_options){.is_part = true}, &runs, &ignored);
     run_set_free(&runs);
     return is_part;
@@ -68,7 +68,7 @@ static bool find_target(struct output_file *file, struct error *err)
         return FAIL(err, "cannot write %s: it exists, and is not a regular file", file->path);
     if (!realpath(file->path, file->target))
         return FAIL_ERRNO(err, "cannot write %s", file->path);
-    if (is_input(file->target) || (file->replaces && is_part_of_input(file->target)))
+    if (output_file_is_input(file->target) || (file->replaces && is_part_of_input(file->target)))
         return FAIL(err, "%s is an input, and is never replaced: choose another name", file->path);
     return file->replaces || fail_exists(file, err);
 }

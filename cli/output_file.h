@@ -20,6 +20,7 @@ struct output_file {
 
 /* No output opened later replaces this file, or a profile in this folder. "-" is standard input. */
 MUST_CHECK bool output_file_protect(const char *input, struct error *err);
+bool output_file_is_input(const char *path);
 
 /* Fails at once if the file exists, unless `replaces`. */
 MUST_CHECK bool output_file_open(struct output_file *file, const char *path, bool replaces,

@@ -76,11 +76,10 @@ enum mismatch {
 struct digest {
     struct run_info info;
     enum source source;
+    enum mismatch mismatch;
     struct tables tables;
     struct selection_options selection; /* these two as the user gave them */
     const char *step_name;
-    bool is_stored;
-    enum mismatch mismatch;
 
     /* Without steps, the whole run is taken as one. Counts are UNKNOWN where a source lacks them.
      */
@@ -94,6 +93,7 @@ struct digest {
     double drift;     /* how much longer the last steps are than the first, as a share; or 0 */
     double wander_ns; /* the standard deviation of the median step between sixths of the run */
     enum pace pace;
+    bool is_stored;
     struct profile profile;
     bool hides_graphs;   /* a summary that counts their launches, and leaves out their work */
     struct profile tail; /* of the slowest steps, if asked for */

@@ -545,6 +545,7 @@ const char *field_values(const struct field *field, const void *owner, const str
                field->shape == SHAPE_LIST ? values + offsetof(struct any_list, count)
                                           : (const char *)owner + field->count,
                sizeof *count);
-    memcpy((void *)&values, values, sizeof values);
-    return values;
+    const char *items;
+    memcpy((void *)&items, values, sizeof items);
+    return items;
 }

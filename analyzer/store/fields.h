@@ -37,20 +37,20 @@ enum field_shape {
 struct field {
     const char *name; /* NULL ends a table */
     size_t offset;
-    enum field_shape shape;
     size_t count; /* of a fixed array; for a counted one, the offset of its count */
     size_t (*length)(const void *owner, const struct digest *digest); /* of a sized one */
+    enum field_shape shape;
 
     /* The rest is about each of its values. */
-    size_t size;
     enum value_type type;
+    size_t size;
     const struct field *fields;                        /* of a struct, whose `type` means nothing */
-    bool can_be_null;                                  /* a text, or a sized array */
-    bool is_rough;                                     /* seven digits of a real are enough */
-    bool is_detail;                                    /* DIGEST_HEADLINE does without it */
     uint64_t below;                                    /* an enum is less than this */
-    size_t (*index_into)(const struct digest *digest); /* an index is less than this, or NO_ID */
+    size_t (*index_into)(const struct digest *digest); /* an index is less than this */
     bool can_be_no_id;
+    bool can_be_null; /* a text, or a sized array */
+    bool is_rough;    /* seven digits of a real are enough */
+    bool is_detail;   /* DIGEST_HEADLINE does without it */
 };
 
 extern const struct field stored_fields[];
@@ -66,7 +66,7 @@ struct any_list {
 
 uint64_t unsigned_at(const void *value, size_t size);
 /* Where a field's values are. For a sized array, `*count` is what the other fields call for. */
-const char *field_values(const struct field *field, const void *owner, const struct digest *digest,
+const char *field_values(const struct field *field, const void *owner, const struct digest *whole,
                          size_t *count);
 
 #endif

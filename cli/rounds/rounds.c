@@ -21,7 +21,8 @@ static void show_progress(const struct rounds *rounds, const char *stage, unsign
     const struct comparison *comparison = rounds->comparison;
     char so_far[160] = "";
     double base = comparison ? (double)comparison->ns[SIDE_A] / 100 : 0;
-    if (base > 0 && comparison_has_repeats(comparison) && isfinite(comparison->interval.low))
+    if (comparison && base > 0 && comparison_has_repeats(comparison) &&
+        isfinite(comparison->interval.low))
         snprintf(so_far, sizeof so_far, "; so far %+.1f%% (%+.1f%% to %+.1f%%)",
                  comparison_judged_ns(comparison) / base, comparison->interval.low / base,
                  comparison->interval.high / base);

@@ -13,6 +13,7 @@
 #include "cli/launch/caller.h"
 #include "cli/launch/child.h"
 #include "cli/notice.h"
+#include "cli/output_file.h"
 #include "common/recording.h"
 #include "common/temporary.h"
 #include "common/text.h"
@@ -52,22 +53,32 @@ static bool path_of_trace(char path[PATH_MAX], const char *folder, int side, uns
     return join(path, folder, name, err);
 }
 
-/* One that was left from a longer comparison would mix with the new ones in a.*.cudelta. */
-static bool clear_traces(const char *folder, int side, bool replaces, struct error *err)
+static bool may_replace(const char *path, bool replaces, struct error *err)
+{
+    if (output_file_is_input(path))
+        return FAIL(err, "%.900s is one of the saved runs: keep the new ones elsewhere", path);
+    return replaces || FAIL(err, "%.900s exists; --force replaces that comparison's traces", path);
+}
+
+/* All of them go, or those of a longer comparison would mix with the new ones in a.*.cudelta. */
+static bool clear_traces(const char *folder, bool replaces, struct error *err)
 {
     char path[PATH_MAX];
-    for (unsigned number = 0;; number++) {
-        if (!path_of_trace(path, folder, side, number, err))
-            return false;
-        if (access(path, F_OK) != 0) {
-            if (number > 0)
-                return true;
-        } else if (!replaces) {
-            return FAIL(err, "%.900s exists; --force replaces that comparison's traces", path);
-        } else if (unlink(path) != 0) {
-            return FAIL_ERRNO(err, "cannot remove %.900s", path);
+    /* The first pass only checks. */
+    for (int pass = 0; pass < 2 * SIDE_COUNT; pass++) {
+        for (unsigned number = 0;; number++) {
+            if (!path_of_trace(path, folder, pass % SIDE_COUNT, number, err))
+                return false;
+            bool exists = access(path, F_OK) == 0;
+            if (!exists && number > 0)
+                break;
+            if (exists && !may_replace(path, replaces, err))
+                return false;
+            if (exists && pass >= SIDE_COUNT && unlink(path) != 0)
+                return FAIL_ERRNO(err, "cannot remove %.900s", path);
         }
     }
+    return true;
 }
 
 static bool make_folder(const char *folder, struct error *err)
@@ -94,8 +105,7 @@ bool runner_open(struct runner *runner, const char *folder, bool replaces, struc
     if (!temporary_folder(runner->scratch))
         return FAIL_ERRNO(err, "cannot make a folder in %s", parent);
     return join(runner->log, runner->scratch, "output", err) &&
-           (!folder || (make_folder(folder, err) && clear_traces(folder, SIDE_A, replaces, err) &&
-                        clear_traces(folder, SIDE_B, replaces, err)));
+           (!folder || (make_folder(folder, err) && clear_traces(folder, replaces, err)));
 }
 
 void runner_close(struct runner *runner)

@@ -172,7 +172,7 @@ static struct column *grow_in_place(struct column *column, size_t size)
 /* Counts `size` against the budget if it fits, so that another thread cannot take that room. */
 static bool claim_memory(size_t size)
 {
-    if ((all.in_memory += size) <= all.budget / 3 * 2)
+    if (atomic_fetch_add(&all.in_memory, size) + size <= all.budget / 3 * 2)
         return true;
     all.in_memory -= size;
     return false;

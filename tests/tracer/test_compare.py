@@ -69,6 +69,8 @@ def test_kept_traces_are_replaced_only_with_force_and_then_all(lab, compare, tmp
     refused = compare(*arguments)
     assert refused.status == 2 and "--force" in refused.errors
     assert "Reached --max-runs after 1 round." in compare(*arguments, "-f", "--max-runs=1").output
+    refused = compare("kept/b.1.cudelta", *arguments[1:], "-f")
+    assert refused.status == 2 and "one of the saved runs" in refused.errors
     assert sorted(os.listdir(tmp_path / "kept")) == ["a.1.cudelta", "b.1.cudelta"]
 
 

@@ -40,8 +40,8 @@ void json_steps(struct json *json, const char *key, const struct digest *digest)
     json_number(json, "waits", is_timeline ? digest->contents.waits : NAN);
     json_string(json, "function", digest->contents.function);
     json_array(json, "threads");
-    for (const struct thread_loop *loop = digest->loops; loop < digest->loops + digest->loop_count;
-         loop++) {
+    for (size_t i = 0; i < digest->loop_count; i++) {
+        const struct thread_loop *loop = &digest->loops[i];
         json_object(json, NULL);
         json_integer(json, "thread", loop->number);
         json_integer(json, "count", loop->latency.count);

@@ -1,5 +1,5 @@
 /* host_loop ROUNDS: 100 steps, each of that much arithmetic on the host and one short kernel. */
-#include "../../samples/sample.h"
+#include "../../../samples/sample.h"
 
 enum { STEPS = 100 };
 
