@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/temporary.h"
@@ -117,10 +118,17 @@ static int open_file(void)
     return file;
 }
 
-/* Room on disk is claimed first, since a write to a mapping that finds none is a crash. */
+/* A write to a mapping that finds no room is a crash, and so is passing `ulimit -f`. */
+static bool claim_disk(int file, size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur &&
+           posix_fallocate(file, 0, (off_t)size) == 0;
+}
+
 static struct column *map(size_t size, int file)
 {
-    if (file >= 0 && posix_fallocate(file, 0, (off_t)size) != 0)
+    if (file >= 0 && !claim_disk(file, size))
         return NULL;
     struct column *column = mmap(NULL, size, PROT_READ | PROT_WRITE,
                                  file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file, 0);
@@ -160,7 +168,7 @@ static void release(struct column *column)
 static struct column *grow_in_place(struct column *column, size_t size)
 {
     if (column->size <= LARGEST_ON_HEAP ||
-        (column->file >= 0 && posix_fallocate(column->file, 0, (off_t)size) != 0))
+        (column->file >= 0 && !claim_disk(column->file, size)))
         return NULL;
     column = mremap(column, column->size, size, MREMAP_MAYMOVE);
     if (column == MAP_FAILED)
