@@ -344,7 +344,7 @@ static bool do_step(const char *name)
         {"finalize", profiler_finalize},
         {"has-cupti", print_has_cupti},
         {"serve", serve},
-        {"load", load_library},
+        {"dlopen", load_library},
         {"leave-thread", leave_thread},
         {"enabled", profiler_print_enabled},
     };

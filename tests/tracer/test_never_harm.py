@@ -252,7 +252,7 @@ def test_signal_handler_allocates_nothing(lab, tmp_path):
     if lab.sanitizers:
         pytest.skip("a sanitizer has its own malloc")
     strict = lab.cudelta.build / "tests" / "libstrict_malloc.so"
-    loads = " ".join(f"load {shutil.copy(strict, tmp_path / f'{n}.so')}" for n in range(24))
+    loads = " ".join(f"dlopen {shutil.copy(strict, tmp_path / f'{n}.so')}" for n in range(24))
     steps = f"launch 9 1000 sync {loads} say ready await-input"
     outcome = lab.signal(steps, signal.SIGTERM, LD_PRELOAD=lab.preload(strict, lab.tracer))
     assert (outcome.status, outcome.trace.kernels) == (-signal.SIGTERM, 9)
