@@ -322,3 +322,17 @@ def test_a_history_draws_its_runs_and_explains_each_change(cudelta, show, browse
     assert "<b>4.cudelta: B is" in browser.each("#part-0 h2", "e.textContent")[0]
     assert browser.each("#runs canvas", "e.width > 0") == [True]
     assert browser.each("#part-0 td", "e.textContent").count("+5.00\u00a0µs") == 1
+
+
+def test_the_flame_graph_zooms_and_swaps_sides(show, browser, root):
+    show("diff", *(root / f"samples/traces/garbage-{twin}.cudelta" for twin in ("good", "bad")))
+
+    def widths():
+        return dict(browser.each("#flame .flame-bar", "[e.textContent, parseFloat(e.style.width)]"))
+
+    assert "release_memory()" in browser.each("#breakdown tbody tr", "e.textContent")[0]
+    assert widths()["release_memory()"] > 90 and widths()["GPU work"] < 10
+    browser.click('#flame [aria-label^="GPU work"]')
+    assert widths()["GPU work"] == 100 and "GPU idle" not in widths()
+    browser.click("#flame .more")
+    assert widths()["GPU work"] > 90 and "release_memory()" not in widths()

@@ -115,8 +115,10 @@ def decode(seconds: float) -> None:
 
 
 def workers() -> None:
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        pool.map(decode, [SECONDS, SECONDS])
+    pool = multiprocessing.get_context("fork").Pool(1)
+    pool.map(decode, [SECONDS, SECONDS])
+    pool.close()  # ThreadSanitizer can hold back the signal of terminate() for ever
+    pool.join()
 
 
 def own_signal() -> None:
