@@ -65,8 +65,17 @@ struct lane_jobs {
 
 static bool summarise_job(void *context, size_t index, struct error *err)
 {
+    enum { SPARSE_LANE = 4 }; /* it has at most one in so many of the run's ops */
     const struct lane_jobs *jobs = context;
-    return summarise(&jobs->lanes[index], jobs->options, err);
+    struct lane *lane = &jobs->lanes[index];
+    /* A range's steps depend on the work that was not selected too. */
+    if (lane->selection->by_range || lane->count > lane->run->ops.count / SPARSE_LANE)
+        return summarise(lane, jobs->options, err);
+    struct packed_lane packed;
+    bool ok = lane_pack(&packed, lane, err) && summarise(&packed.lane, jobs->options, err);
+    lane->summary = packed.lane.summary;
+    packed_lane_free(&packed);
+    return ok;
 }
 
 static bool find_slowest(struct run_plan *own, const struct plan_options *options,

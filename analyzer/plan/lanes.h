@@ -39,6 +39,19 @@ MUST_CHECK bool lanes_find(lane_list *lanes, const struct selection *selection,
 MUST_CHECK bool lane_split_by_thread(lane_list *parts, const struct lane *lane, struct error *err);
 void lanes_free(lane_list *lanes);
 
+/*
+ * A lane over a copy of its own ops. Among those of many ranks they lie far apart, and every pass
+ * over them would miss the cache. `run` borrows all but its ops, and lacks those not selected.
+ */
+struct packed_lane {
+    struct lane lane;
+    struct run run;
+};
+
+/* `lane` must have its `by_start`. Free the result after a failure too. */
+MUST_CHECK bool lane_pack(struct packed_lane *packed, const struct lane *lane, struct error *err);
+void packed_lane_free(struct packed_lane *packed);
+
 static inline uint32_t lane_op_by_start(const struct lane *lane, size_t position)
 {
     return lane->by_start ? lane->by_start[position] : (uint32_t)position;

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Dict, List, NamedTuple, Sequence
 
 import inputs
-from figures import print_table, print_target, ratios
+from figures import print_table, print_target, ratios, spread
 
 MILLION = 1_000_000
 HTA_SCRIPT = """
@@ -28,6 +28,12 @@ class Measured(NamedTuple):
     seconds: List[float]
     cpu_seconds: List[float]
     megabytes: List[float]
+
+
+def print_times(name: str, above: Measured, below: Measured, **target: float) -> None:
+    """A busy machine disturbs CPU time less, but that gives a second core no credit."""
+    print_target(name, ratios(above.seconds, below.seconds), **target)
+    print(f"  {'  in CPU time':<52}{spread(ratios(above.cpu_seconds, below.cpu_seconds))}")
 
 
 class Benchmark:
@@ -87,9 +93,9 @@ class Benchmark:
                 "nsys analyze": [self.options.nsys, "analyze", export],
             },
         )
-        both = [sum(pair) for pair in zip(stats.seconds, analyze.seconds)]
-        print_target("times faster than nsys, native", ratios(both, native.seconds), at_least=200)
-        print_target("times faster than nsys, SQLite", ratios(both, sqlite.seconds), at_least=50)
+        both = Measured(*([a + b for a, b in zip(*pair)] for pair in zip(stats, analyze)))
+        print_times("times faster than nsys, native", both, native, at_least=200)
+        print_times("times faster than nsys, SQLite", both, sqlite, at_least=50)
 
     def hta(self) -> None:
         folder = self.scratch / "pytorch"
@@ -102,7 +108,7 @@ class Benchmark:
                 "HolisticTraceAnalysis": [self.options.hta_python, "-c", HTA_SCRIPT, folder],
             },
         )
-        print_target("times faster", ratios(hta.seconds, ours.seconds), at_least=10)
+        print_times("times faster", hta, ours, at_least=10)
         print_target("share of the memory", ratios(ours.megabytes, hta.megabytes), at_most=0.2)
 
     def ranks(self) -> None:
@@ -114,7 +120,7 @@ class Benchmark:
                 "64 ranks": [self.cudelta, "report", self.native(seed, MILLION, 64)],
             },
         )
-        print_target("times as long", ratios(many.seconds, one.seconds), at_most=1.5)
+        print_times("times as long", many, one, at_most=1.5)
 
     def long(self) -> None:
         small, large = self.pair(MILLION), self.pair(30 * MILLION)
@@ -128,7 +134,7 @@ class Benchmark:
                 "report, one second of those": [self.cudelta, "report", large[0], *second],
             },
         )
-        print_target("diff: times as long", ratios(whole.seconds, one.seconds), at_most=36)
+        print_times("diff: times as long", whole, one, at_most=36)
         print_target("diff: MB, with mapped file cache", whole.megabytes, at_most=512)
         print_target("one second: seconds", part.seconds, at_most=0.5)
         print_target("one second: MB", part.megabytes, at_most=256)
@@ -164,8 +170,7 @@ class Benchmark:
                 title,
                 {"this build": [self.cudelta, *words], "the other": [self.options.against, *words]},
             )
-            print_target("share of the time", ratios(ours.seconds, theirs.seconds), at_most=1)
-            print_target("of the CPU time", ratios(ours.cpu_seconds, theirs.cpu_seconds), at_most=1)
+            print_times("share of the time", ours, theirs, at_most=1)
 
 
 def main() -> None:
