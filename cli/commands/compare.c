@@ -59,7 +59,7 @@ static int print_help(void)
            "  cudelta compare 'old/bin/python infer.py' 'new/bin/python infer.py'\n"
            "  cudelta compare './app' 'CUDA_MODULE_LOADING=LAZY ./app' --fail-over 5%%\n"
            "  cudelta compare jetpack5.*.cudelta --vs 'python infer.py'\n"
-           "  git bisect run cudelta compare good/b.*.cudelta --vs ./app --prepare make --bisect\n",
+           "  git bisect run cudelta compare ok.*.cudelta --vs ./app --prepare make --bisect\n",
            USUAL_ROUNDS, USUAL_MINUTES, diff_options_help, view_options_help);
     return EXIT_DONE;
 }
