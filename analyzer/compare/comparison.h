@@ -134,8 +134,9 @@ struct excluded {
         EXCLUDED_TRANSFERS,
         EXCLUDED_ENQUEUE,
         EXCLUDED_WAITING,
-        EXCLUDED_PAUSES,  /* within a paced program's steps */
-        EXCLUDED_STARTUP, /* kernels that both sides run there */
+        EXCLUDED_PAUSES,   /* within a paced program's steps */
+        EXCLUDED_EPILOGUE, /* host work and copies after the loop */
+        EXCLUDED_STARTUP,  /* kernels that both sides run there */
     } kind;
     double delta_ns;         /* a step */
     const struct pair *pair; /* of the kernel */

@@ -21,7 +21,8 @@ struct finder {
     struct launches launches;
     struct recurrence *symbols;
     size_t symbol_count;
-    bool *is_spent; /* the symbol's level is listed, or it cannot mark one */
+    struct use *uses; /* for each symbol; room for share_in */
+    bool *is_spent;   /* the symbol's level is listed, or it cannot mark one */
     const struct parameters *parameters;
 };
 
@@ -149,10 +150,11 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
     }
     level->has_input =
         ok && (double)quantile_of(inputs, count, 0.25) > lane->parameters->slight_work * mean;
-    for (size_t i = 0; ok && i < count; i++)
-        inputs[i] = level->starts.items[i + 1] - level->starts.items[i];
+    size_t later = count - (count > 1); /* the first can hold start-up's work */
+    for (size_t i = 0; ok && i < later; i++)
+        inputs[i] = level->starts.items[count - i] - level->starts.items[count - i - 1];
     level->spread =
-        ok ? (double)quantile_of(inputs, count, 0.75) / (double)quantile_of(inputs, count, 0.25)
+        ok ? (double)quantile_of(inputs, later, 0.75) / (double)quantile_of(inputs, later, 0.25)
            : 1;
     *repeats = level->has_input ||
                lane->parameters->least_repeats * interner_count(&seen) <= (double)count + 1;
@@ -197,48 +199,81 @@ static void spend_uneven_symbols(struct finder *finder)
             finder->symbols[id].covered < finder->parameters->least_coverage * best;
 }
 
-/* The share of GPU time in kernels that come less often than the level's repetitions. */
-static double share_outside(const struct finder *finder, const struct level *inner)
+/* For each kernel's name: its GPU time, and how many of a level's repetitions launch it. */
+struct use {
+    double ns;
+    uint32_t rounds, latest_round;
+};
+
+/* The share of GPU time in kernels of the loop that about that many of the repetitions launch. */
+static double share_in(const struct finder *finder, const struct level *level, double least,
+                       double most)
 {
     const struct launches *launches = &finder->launches;
     const struct gpu_ops *ops = &launches->lane->run->ops;
+    memset(finder->uses, 0, finder->symbol_count * sizeof *finder->uses);
+    uint32_t round = 0;
+    for (const struct launch *it = launches->items; it < launches->items + launches->count; it++) {
+        while (round < level->starts.count && level->starts.items[round] <= it->position)
+            round++;
+        struct use *use = &finder->uses[symbol_of_name(launches, *it)];
+        uint32_t op = launches->lane->by_launch[it->position];
+        use->ns += (double)(ops->end[op] - ops->start[op]);
+        use->rounds += use->latest_round != round;
+        use->latest_round = round;
+    }
     double all = 0, rare = 0;
-    for (size_t at = 0; at < launches->count; at++) {
-        const struct recurrence *name =
-            &finder->symbols[symbol_of_name(launches, launches->items[at])];
-        uint32_t op = launches->lane->by_launch[launches->items[at].position];
-        double ns = (double)(ops->end[op] - ops->start[op]);
-        all += ns;
-        if (name->count >= finder->parameters->least_repeats &&
-            name->count * finder->parameters->level_ratio < (double)inner->starts.count &&
-            name->latest > launches->count / 2)
-            rare += ns;
+    for (size_t id = 0; id < finder->symbol_count; id++) {
+        all += finder->uses[id].ns;
+        if (finder->symbols[id].count >= finder->parameters->least_repeats &&
+            finder->uses[id].rounds > least && finder->uses[id].rounds < most &&
+            finder->symbols[id].latest > launches->count / 2)
+            rare += finder->uses[id].ns;
     }
     return rare / fmax(all, 1);
+}
+
+/* Steps that wait can be of several types, so an outer level adds only what comes once in it. */
+static double share_added(const struct finder *finder, const struct level *inner,
+                          const struct level *outer)
+{
+    double ratio = finder->parameters->level_ratio;
+    double most = (double)inner->starts.count / ratio, once = (double)outer->starts.count;
+    return inner->has_wait ? share_in(finder, inner, once / ratio, fmin(most, once * ratio))
+                           : share_in(finder, inner, 0, most);
 }
 
 /*
  * An outer level merely groups repetitions that each wait, unless it adds work of its own, or they
  * are layers that happen to wait: they hold no loop themselves, and come in many small, equal
- * groups.
+ * groups. Repetitions that do not wait are layers too, unless the outer level adds next to nothing
+ * and its groups vary, as a timer's do, or are mere pairs.
  */
 static bool merely_groups(const struct finder *finder, const struct level *innermost,
-                          const struct level *inner, const struct level *outer)
+                          const struct level *inner, struct level *outer)
 {
     double groups = (double)outer->starts.count;
     bool are_layers = inner->length < finder->parameters->least_repeats * innermost->length &&
                       groups * groups >= (double)inner->starts.count && outer->spread == 1 &&
                       finder->launches.lane->thread == NO_ID;
-    return inner->has_wait && !are_layers &&
-           share_outside(finder, inner) < finder->parameters->slight_work;
+    double added = share_added(finder, inner, outer);
+    outer->is_slight = added < finder->parameters->slight_work;
+    bool are_pairs = outer->length < finder->parameters->least_repeats * inner->length;
+    return (outer->is_slight && (inner->has_wait ? !are_layers : are_pairs)) ||
+           (added < finder->parameters->least_trait && outer->spread > 1);
 }
 
 static size_t preferred_level(const struct levels *levels, const struct finder *finder)
 {
-    const struct level *list = levels->list.items;
-    for (size_t i = 0; i < levels->list.count; i++)
-        if (list[i].has_input)
-            return i;
+    struct level *list = levels->list.items;
+    for (size_t i = 0; i < levels->list.count; i++) {
+        if (!list[i].has_input)
+            continue;
+        list[i].is_slight =
+            i > 0 && list[i - 1].has_wait &&
+            share_added(finder, &list[i - 1], &list[i]) < finder->parameters->slight_work;
+        return i;
+    }
     size_t chosen = 0;
     for (size_t i = 1; i < levels->list.count; i++) {
         /* What recurs at random, as one of a service's models does, is no loop unless it waits. */
@@ -265,18 +300,17 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
     finder.symbol_count = launches_symbol_count(&finder.launches);
     finder.symbols = ok ? launches_recurrences(&finder.launches, err) : NULL;
     finder.is_spent = finder.symbols ? array_new(finder.symbol_count, sizeof(bool), err) : NULL;
-    ok = finder.is_spent &&
+    finder.uses = finder.is_spent ? array_new(finder.symbol_count, sizeof *finder.uses, err) : NULL;
+    ok = finder.uses &&
          (!function || symbols_outside_function(finder.is_spent, &finder.launches, function, err));
     if (ok)
         spend_uneven_symbols(&finder);
     for (uint32_t symbol; ok && (symbol = best_symbol(&finder)) != NO_ID;)
         ok = add_level(levels, &finder, symbol, err);
     array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
-    for (size_t i = 1; ok && i < levels->list.count; i++)
-        levels->list.items[i].is_slight =
-            share_outside(&finder, &levels->list.items[i - 1]) < lane->parameters->slight_work;
     if (ok && levels->list.count > 0)
         levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &finder);
+    free(finder.uses);
     free(finder.is_spent);
     free(finder.symbols);
     column_free(finder.launches.items);

@@ -10,7 +10,7 @@ struct level {
     double covered;
     bool has_input, has_wait; /* in each repetition */
     double spread;            /* of their lengths: the upper quartile over the lower */
-    bool is_slight;           /* it adds hardly any work to the level within it */
+    bool is_slight; /* it adds hardly any work to the level within it; unset beyond the preferred */
 };
 
 struct levels {

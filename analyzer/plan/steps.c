@@ -2,30 +2,39 @@
 
 #include <string.h>
 
+/* Of a copy; any other op has size 1. */
+static double size_at(const struct lane *lane, size_t at)
+{
+    return fmax((double)run_work(lane->run, lane_work_at(lane, at))->bytes, 1);
+}
+
 /*
  * Nothing marks the end of the last step, so it takes the ops that the later half of the steps also
- * had, up to the length of the longest of those. One shorter than any of them is unfinished.
+ * had, up to the length of the longest of those. One shorter than any of them is unfinished,
+ * and one that begins with no such op is the epilogue.
  */
 static bool end_last_step(struct steps *steps, const struct lane *lane, struct error *err)
 {
-    bool *is_usual = array_new(lane->tables->item_count, sizeof *is_usual, err);
-    if (!is_usual)
+    double *usual = array_new(lane->tables->item_count, sizeof *usual, err); /* the largest size */
+    if (!usual)
         return false;
     struct step *last = &steps->list.items[steps->list.count - 1];
     uint32_t shortest = UINT32_MAX, longest = 0;
     for (const struct step *step = last - steps->list.count / 2; step < last; step++) {
         for (uint32_t at = step->first; at < step->last; at++)
-            is_usual[lane_item_at(lane, at)] = true;
+            usual[lane_item_at(lane, at)] = fmax(usual[lane_item_at(lane, at)], size_at(lane, at));
         shortest = step->last - step->first < shortest ? step->last - step->first : shortest;
         longest = step->last - step->first > longest ? step->last - step->first : longest;
     }
-    last->last = last->first + 1;
+    last->last = last->first;
     while (last->last < lane->count && last->last - last->first < longest &&
-           is_usual[lane_item_at(lane, last->last)])
+           size_at(lane, last->last) <=
+               usual[lane_item_at(lane, last->last)] * lane->parameters->level_ratio)
         last->last++;
     if (last->last - last->first < shortest)
         last->state = STEP_LEFT_OUT;
-    free(is_usual);
+    steps->list.count -= last->last == last->first;
+    free(usual);
     return true;
 }
 

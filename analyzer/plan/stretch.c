@@ -109,6 +109,18 @@ static struct settling settling_of(const struct run_plan *own, const struct norm
     return settling;
 }
 
+/* Otherwise it is a last read-back or a library that loads late, and would dilute the ratio. */
+static bool epilogue_computes(const struct run_plan *own)
+{
+    const struct gpu_ops *ops = &own->lane->run->ops;
+    const struct step *last = &own->steps.list.items[own->steps.list.count - 1];
+    int64_t ns = 0;
+    for (size_t at = last->first; own->steps.has_epilogue && at < last->last; at++)
+        if (work_computes(run_work(own->lane->run, lane_work_at(own->lane, at))))
+            ns += ops->end[own->lane->by_launch[at]] - ops->start[own->lane->by_launch[at]];
+    return 2 * ns > step_ns(last);
+}
+
 static size_t finished_steps(const struct steps *steps)
 {
     size_t count = steps_count(steps);
@@ -195,6 +207,7 @@ bool choose_stretch(struct plan *plan, const double *steps_per_work, struct erro
 {
     double startup = 0, slow = INFINITY, shortest = INFINITY, longest = 0;
     size_t stepped = 0, epilogues = 0;
+    bool takes_epilogue = false;
     for (size_t run = 0; run < plan->count; run++) {
         struct run_plan *own = &plan->runs[run];
         struct norms norms = {.unsettled = plan->options->parameters->unsettled};
@@ -212,11 +225,11 @@ bool choose_stretch(struct plan *plan, const double *steps_per_work, struct erro
         longest = fmax(longest, (double)steps_count(&own->steps) / steps_per_work[run]);
         stepped++;
         epilogues += own->steps.has_epilogue;
+        takes_epilogue |= epilogue_computes(own);
     }
     /* What follows the loop is comparable only if every run got as far, after about as much. */
     double slack = epilogues == stepped ? plan->options->parameters->slight_work : 0;
-    bool takes_epilogue =
-        stepped > 1 && stepped == plan->count && longest <= shortest * (1 + slack);
+    takes_epilogue &= stepped > 1 && stepped == plan->count && longest <= shortest * (1 + slack);
     double warmup = fmin(ceil(fmax(startup, slow)), floor(shortest / 2));
     /* A summary holds its warm-up, so the same stretch of a timeline does too. */
     for (size_t run = 0; run < plan->count; run++)

@@ -149,7 +149,6 @@ static bool keep_inputs_whole(const struct chooser *chooser)
             continue;
         have_input &= levels->list.items[levels->preferred].has_input;
         only_group &= levels->list.items[levels->preferred].is_slight &&
-                      levels->list.items[levels->preferred - 1].has_wait &&
                       chooser->work[run] <= 1 + chooser->plan->options->parameters->same_ratio;
     }
     return have_input && !only_group;

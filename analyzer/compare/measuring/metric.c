@@ -93,6 +93,7 @@ static enum metric metric_of_paced(const struct comparison *comparison)
     if (fabs(on_host) > fmax(in_gpu, parameters->least_host_noise * active))
         return METRIC_ACTIVE;
     bool only_waiting =
+        !has_threads(comparison) &&
         in_gpu <= parameters->same_within * steady_least(comparison, MEASURE_BUSY) &&
         waiting_changed(comparison);
     return only_waiting ? METRIC_WALL : METRIC_GPU;

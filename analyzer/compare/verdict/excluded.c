@@ -79,14 +79,32 @@ static struct excluded startup_change(const struct comparison *comparison)
     return change;
 }
 
+/* One sample of host work tells only a change that is larger than itself. */
+static struct excluded epilogue_change(const struct comparison *comparison)
+{
+    double ns[SIDE_COUNT] = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct digest *digest = comparison->sides[side].typical;
+        const struct steps *steps = &digest->steps;
+        if (digest->step_count != comparison->sides[!side].typical->step_count)
+            return (struct excluded){0};
+        if (steps->has_epilogue && steps->list.items[steps_count(steps)].state == STEP_LEFT_OUT)
+            ns[side] = (double)step_ns(&steps->list.items[steps_count(steps)]) / digest->work;
+    }
+    double delta = ns[SIDE_B] - ns[SIDE_A];
+    return (struct excluded){EXCLUDED_EPILOGUE,
+                             fabs(delta) > fmin(ns[SIDE_A], ns[SIDE_B]) ? delta : 0, NULL};
+}
+
 /* A few stalls are never beyond noise, but the other side has nothing like them. */
 static bool pauses_changed(const struct comparison *comparison)
 {
     const struct side *sides = comparison->sides;
-    return measure_changed(comparison, MEASURE_PAUSES, 1) ||
-           fabs(delta_in(comparison, MEASURE_PAUSES)) >
-               fmin(sides[SIDE_A].profile.means[MEASURE_PAUSES],
-                    sides[SIDE_B].profile.means[MEASURE_PAUSES]);
+    double size = fabs(delta_in(comparison, MEASURE_PAUSES));
+    return size > comparison->parameters->least_host_noise * comparison_base_ns(comparison) &&
+           (measure_changed(comparison, MEASURE_PAUSES, 1) ||
+            size > fmin(sides[SIDE_A].profile.means[MEASURE_PAUSES],
+                        sides[SIDE_B].profile.means[MEASURE_PAUSES]));
 }
 
 static struct excluded largest_excluded(const struct comparison *comparison)
@@ -110,9 +128,8 @@ static struct excluded largest_excluded(const struct comparison *comparison)
         keep_larger(&largest, (struct excluded){.kind = EXCLUDED_WAITING,
                                                 .delta_ns = delta_in(comparison, MEASURE_WALL) -
                                                             comparison_judged_ns(comparison)});
-    if (comparison->is_paced && pauses_changed(comparison))
-        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_PAUSES,
-                                                .delta_ns = delta_in(comparison, MEASURE_PAUSES)});
+    if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step && !comparison->is_paced)
+        keep_larger(&largest, epilogue_change(comparison));
     if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step)
         keep_larger(&largest, startup_change(comparison));
     return largest;
@@ -120,10 +137,11 @@ static struct excluded largest_excluded(const struct comparison *comparison)
 
 struct excluded find_excluded(const struct comparison *comparison)
 {
+    /* This goes first, since less waiting for requests must not hide it. */
+    if (comparison->is_paced && !comparison->metric_was_asked && pauses_changed(comparison))
+        return (struct excluded){EXCLUDED_PAUSES, delta_in(comparison, MEASURE_PAUSES), NULL};
     struct excluded excluded = largest_excluded(comparison);
-    const struct parameters *parameters = comparison->parameters;
-    double least = (excluded.kind == EXCLUDED_PAUSES ? parameters->least_host_noise
-                                                     : parameters->least_excluded) *
+    double least = comparison->parameters->least_excluded *
                    fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);
     return fabs(excluded.delta_ns) >= least && least > 0 ? excluded : (struct excluded){0};
 }

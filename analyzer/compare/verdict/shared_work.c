@@ -12,6 +12,14 @@ static bool counts(const struct pair *pair)
     return pair->is_compared && kind_computes(pair->kind);
 }
 
+/* Another backend may share no kernel with the first, but the same line calls it. */
+static bool shares_a_line(const struct comparison *comparison, const struct pair *pair)
+{
+    const struct call_site *a = &pair_lead(comparison, pair, SIDE_A)->item->origin.site;
+    return a->line > 0 &&
+           call_sites_equal(a, &pair_lead(comparison, pair, SIDE_B)->item->origin.site);
+}
+
 /*
  * The share of a side's work that is paired at least as surely as `loosest`: by time or by calls,
  * whichever is more, since one fused kernel can replace most of the time. Any two models share a
@@ -28,7 +36,8 @@ static double shared_on(const struct comparison *comparison, int side, enum matc
         double other_calls = pair->of[!side].calls;
         if (!counts(pair) || own->calls == 0)
             continue;
-        bool is_paired = other_calls > 0 && (pair->match <= loosest || pair->kind == WORK_LAYER);
+        bool is_paired = other_calls > 0 && (pair->match <= loosest || pair->kind == WORK_LAYER ||
+                                             shares_a_line(comparison, pair));
         double weight = !is_paired ? 0
                         : by_calls ? fmin(own->calls, other_calls) / fmax(own->calls, other_calls)
                                    : 1;

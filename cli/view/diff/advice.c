@@ -25,6 +25,7 @@ static const char *const advice_for_excluded[] = {
     [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
     [EXCLUDED_PAUSES] =
         "To compare latency, put an NVTX range around a request and name it with --range.",
+    [EXCLUDED_EPILOGUE] = "Compare the end of each run by itself, with --from.",
     [EXCLUDED_STARTUP] = "Compare with --metric startup, which counts that work.",
 };
 

@@ -57,6 +57,7 @@ static void note_excluded(struct view *view)
         [EXCLUDED_ENQUEUE] = "Waiting for trtexec to enqueue takes",
         [EXCLUDED_WAITING] = "Waiting for requests, or for a data loader, takes",
         [EXCLUDED_PAUSES] = "Idling in the middle of a step takes",
+        [EXCLUDED_EPILOGUE] = "What follows the last step takes the equal of",
     };
     const struct excluded *excluded = &comparison->excluded;
     if (excluded->kind == EXCLUDED_NONE)

@@ -174,6 +174,24 @@ static void unrelated_programs_get_a_warning_and_no_gate(void **state)
     assert_int_equal(comparison_gate(comparison, 100), GATE_CANNOT_TELL);
 }
 
+static void another_backend_at_the_same_line_is_the_same_program(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        for (int i = 0; i < 20; i++) {
+            sim_at_line(&sim, "model.py", 55);
+            for (int launch = 0; launch < (side == SIDE_A ? 5 : 30); launch++)
+                sim_kernel(&sim, side == SIDE_A ? "convolve" : "unfold", 100 * US);
+            sim_at_line(&sim, "model.py", 56);
+            sim_kernel(&sim, "clamp", 10 * US);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_FAILED);
+}
+
 static void a_summarys_guess_at_the_step_gives_way(void **state)
 {
     (void)state;
@@ -296,6 +314,7 @@ int main(void)
         sim_test(a_line_that_launches_everything_pairs_nothing),
         sim_test(the_one_shape_that_changed_is_split_off),
         sim_test(unrelated_programs_get_a_warning_and_no_gate),
+        sim_test(another_backend_at_the_same_line_is_the_same_program),
         sim_test(a_summarys_guess_at_the_step_gives_way),
         sim_test(sharing_a_gemm_does_not_make_one_program),
         sim_test(work_that_vanished_never_passes_the_gate),

@@ -853,7 +853,7 @@ static const struct example examples[] = {
     COSTS(serves, 6.5, NOT_BLAMED, 1.15, SLOWER),
     SETTINGS(serves, 50, 20, NOT_BLAMED, 1.25, SLOWER),
     SETTINGS(serves, 8, 40, NOT_BLAMED, 1.25, SLOWER),
-    SETTINGS(serves, 12, 5, NOT_BLAMED, 1.25, SLOWER),
+    SETTINGS(serves, 12, 5.6, NOT_BLAMED, 1.25, SLOWER),
     SETTINGS(serves_marked, 12, 7.4, NOT_BLAMED, 1.25, SLOWER),
     COSTS(serves_batches, 5, NOT_BLAMED, 1.3, NOT_PASSED),
     SETTINGS(serves_batches, 10, 2.8, NOT_BLAMED, 1.3, NOT_PASSED),

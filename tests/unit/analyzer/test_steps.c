@@ -104,6 +104,19 @@ static void a_line_of_logging_does_not_make_the_step(void **state)
     assert_int_equal(sim_analyse(&sim)->step_count, 100);
 }
 
+static void a_timer_does_not_make_the_step_of_a_loop_that_never_waits(void **state)
+{
+    (void)state;
+    struct sim sim = sim_start(sim_sides, 1);
+    for (int tick = 0; tick < 12; tick++) {
+        for (int i = 0; i < 10 + tick % 2; i++)
+            play_model(&sim, 12);
+        sim_kernel(&sim, "mean_loss", 5 * US);
+        sim_wait(&sim);
+    }
+    assert_int_equal(sim_analyse(&sim)->step_count, 126);
+}
+
 static void profiler_steps_are_taken_as_given(void **state)
 {
     (void)state;
@@ -272,6 +285,7 @@ int main(void)
         sim_test(autotuning_is_start_up),
         sim_test(slow_first_steps_are_warm_up),
         sim_test(a_line_of_logging_does_not_make_the_step),
+        sim_test(a_timer_does_not_make_the_step_of_a_loop_that_never_waits),
         sim_test(profiler_steps_are_taken_as_given),
         sim_test(one_inference_has_no_steps),
         sim_test(lost_data_is_not_idle_time),

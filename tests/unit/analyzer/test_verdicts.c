@@ -276,6 +276,32 @@ static void slower_work_in_start_up_forbids_same(void **state)
     assert_non_null(find_advice("--metric startup"));
 }
 
+static const struct comparison *compare_endings(double kernel_ms, double ending_ms)
+{
+    sim_clean(NULL);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        for (int i = 0; i < 100; i++) {
+            sim_kernel(&sim, "search", (side == SIDE_A ? 1 : kernel_ms) * MS);
+            sim_wait(&sim);
+        }
+        sim_call(&sim, "cuModuleLoadData", (side == SIDE_A ? 50 : ending_ms) * MS);
+        sim_kernel(&sim, "checksum", 10 * US);
+        sim_finish(&sim);
+    }
+    return sim_compare(METRIC_AUTO);
+}
+
+static void host_work_after_the_loop_dilutes_nothing_but_can_forbid_same(void **state)
+{
+    (void)state;
+    const struct comparison *comparison = compare_endings(2, 50);
+    assert_near((double)comparison->ns[SIDE_B] / (double)comparison->ns[SIDE_A], 2, 0.02);
+    assert_int_equal(compare_endings(1, 70)->verdict, VERDICT_SAME);
+    assert_int_equal(comparison_gate(compare_endings(1, 200), 0.05), GATE_CANNOT_TELL);
+    assert_non_null(find_note("follows the last step"));
+}
+
 static void a_host_that_wanders_widens_the_allowance(void **state)
 {
     (void)state;
@@ -539,6 +565,7 @@ int main(void)
         sim_test(stalls_in_the_middle_of_requests_are_no_waiting),
         sim_test(slower_work_in_start_up_forbids_same),
         sim_test(longer_prompts_excuse_attention_and_nothing_else),
+        sim_test(host_work_after_the_loop_dilutes_nothing_but_can_forbid_same),
         sim_test(a_host_that_wanders_widens_the_allowance),
         sim_test(no_gpu_work_is_never_a_speed_up),
         sim_test(a_lost_precision_claims_its_kernels),
