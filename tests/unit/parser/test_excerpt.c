@@ -27,7 +27,7 @@ static void record(struct built_trace *trace, struct program program)
         for (int64_t at;
              ops < calls && (at = program.start + program.queued_ns + ops * period) < now; ops++)
             trace_add_op(encoder, &(struct trace_op){.start = at,
-                                                     .end = at + MS + ops * 7919 % MS,
+                                                     .end = at + MS + ops * INT64_C(7919) % MS,
                                                      .correlation = ops + 1,
                                                      .name = "kernel"});
         if (now == program.start + 45 * SECOND)
