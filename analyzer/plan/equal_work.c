@@ -18,11 +18,12 @@
 struct traffic {
     double steps, downloads; /* the latter a step */
     double most_input, mean_input;
+    size_t later_inputs; /* steps that take one, after start-up */
 };
 
 static struct traffic traffic_of(const struct run_plan *own)
 {
-    struct traffic traffic = {(double)steps_count(&own->steps), 0, 0, 0};
+    struct traffic traffic = {(double)steps_count(&own->steps), 0, 0, 0, 0};
     for (size_t i = 1; i < steps_count(&own->steps); i++) {
         const struct step *step = &own->steps.list.items[i];
         double input = 0;
@@ -31,6 +32,7 @@ static struct traffic traffic_of(const struct run_plan *own)
             input += item->kind == WORK_COPY ? lane_input_at(own->lane, at) : 0;
             traffic.downloads += (item->direction == COPY_DEVICE_TO_HOST) / (traffic.steps - 1);
         }
+        traffic.later_inputs += input > 0 && (double)i >= own->lane->parameters->few_steps;
         traffic.most_input = fmax(traffic.most_input, input);
         traffic.mean_input += input / (traffic.steps - 1);
     }
@@ -39,6 +41,7 @@ static struct traffic traffic_of(const struct run_plan *own)
 
 struct likeness {
     bool markers, input_in_all, batch_size, input_and_results, step_count, waits;
+    bool few_inputs; /* as many in every run, though most steps take none */
 };
 
 static bool are_near(double a, double b, double share)
@@ -49,7 +52,7 @@ static bool are_near(double a, double b, double share)
 static struct likeness likeness_of(const struct plan *plan, const struct run_plan *first)
 {
     const struct parameters *parameters = plan->options->parameters;
-    struct likeness all = {true, true, true, true, true, true};
+    struct likeness all = {true, true, true, true, true, true, true};
     struct traffic a = traffic_of(first);
     for (const struct run_plan *own = first; own < plan->runs + plan->count; own++) {
         if (!own->has_steps)
@@ -70,6 +73,8 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
                                     (fabs(a.downloads - b.downloads) < 1 ||
                                      fmin(a.downloads, b.downloads) >= parameters->least_repeats)));
         all.step_count &= a.steps == b.steps;
+        all.few_inputs &=
+            !own->steps.has_input && b.later_inputs > 0 && a.later_inputs == b.later_inputs;
         all.waits &= own->steps.has_wait;
     }
     return all;
@@ -197,6 +202,9 @@ bool weigh_steps(struct plan *plan, double *steps_per_work, struct error *err)
     for (size_t run = 0; plan->basis != BASIS_VOTE && run < plan->count; run++)
         steps_per_work[run] = is_split ? 1 / traffic_of(&plan->runs[run]).mean_input : 1;
     normalise(plan, steps_per_work);
+    /* Two solves are too few to be the steps, but their iterations are only parts of them. */
+    plan->compares_parts |=
+        likeness.few_inputs && !likeness.step_count && plan->basis == BASIS_STEPS;
     if (plan->compares_parts && plan->basis != BASIS_UNCLEAR)
         plan->basis = BASIS_PARTS;
     return true;

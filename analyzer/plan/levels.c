@@ -65,7 +65,7 @@ static bool list_starts(struct level *level, const struct finder *finder, uint32
 {
     const struct launches *launches = &finder->launches;
     position_list *starts = &level->starts;
-    if (!ARRAY_RESERVE(starts, finder->symbols[symbol].count, err))
+    if (!ARRAY_RESERVE(starts, finder->symbols[symbol].count + 1, err))
         return false;
     size_t first = 0, waits = 0;
     bool has_waited = false;
@@ -76,6 +76,12 @@ static bool list_starts(struct level *level, const struct finder *finder, uint32
             continue;
         if (starts->count == 1 && (double)(at - first) < shortest)
             starts->count = waits = 0;
+        /* No wait comes before a loop's first step, but it begins as the next one does. */
+        if (starts->count == 1 && symbol == AFTER_WAIT && 2 * first >= at &&
+            launches->items[2 * first - at].work == launches->items[first].work) {
+            starts->items[starts->count++] = starts->items[0];
+            starts->items[0] = start_of_step(launches, 2 * first - at);
+        }
         first = at;
         starts->items[starts->count++] = start_of_step(launches, at);
         waits += has_waited;
@@ -247,7 +253,7 @@ static double share_added(const struct finder *finder, const struct level *inner
  * An outer level merely groups repetitions that each wait, unless it adds work of its own, or they
  * are layers that happen to wait: they hold no loop themselves, and come in many small, equal
  * groups. Repetitions that do not wait are layers too, unless the outer level adds next to nothing
- * and its groups vary, as a timer's do, or are mere pairs.
+ * and its groups vary, as a timer's do, or are mere pairs that do not wait either.
  */
 static bool merely_groups(const struct finder *finder, const struct level *innermost,
                           const struct level *inner, struct level *outer)
@@ -258,7 +264,8 @@ static bool merely_groups(const struct finder *finder, const struct level *inner
                       finder->launches.lane->thread == NO_ID;
     double added = share_added(finder, inner, outer);
     outer->is_slight = added < finder->parameters->slight_work;
-    bool are_pairs = outer->length < finder->parameters->least_repeats * inner->length;
+    bool are_pairs =
+        !outer->has_wait && outer->length < finder->parameters->least_repeats * inner->length;
     return (outer->is_slight && (inner->has_wait ? !are_layers : are_pairs)) ||
            (added < finder->parameters->least_trait && outer->spread > 1);
 }

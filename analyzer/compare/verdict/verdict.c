@@ -55,9 +55,10 @@ static enum doubt doubt_of(struct comparison *comparison)
     enum doubt other_cause = weigh_allowances(comparison);
     if (fabs(change) <= least_ns)
         return doubt_of_same(comparison, least_ns);
-    /* A verdict must not go against the headline that it stands beside. */
-    if (copysign(1, change) * comparison_delta_ns(comparison) <=
-        (comparison->terms[TERM_WAITING] ? least_ns : 0))
+    /* A verdict must not go against its headline, nor rest on terms that all but cancel. */
+    double headline = copysign(1, change) * comparison_delta_ns(comparison);
+    if (headline <=
+        fmax(least_ns, comparison->parameters->least_excluded * (2 * fabs(change) - headline)))
         return comparison->terms[TERM_WAITING] ? DOUBT_WAITING : DOUBT_MIX;
     if (fabs(change) - comparison->allowance_ns <= least_ns)
         return other_cause;
@@ -89,7 +90,8 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
         return GATE_CANNOT_TELL;
     double change = comparison_judged_ns(comparison);
     double limit_ns = limit * (double)(comparison->ns[SIDE_A] - comparison->mix_ns[SIDE_A]);
-    if (fmin(comparison->interval.low, change - comparison->allowance_ns) > limit_ns)
+    if (doubt != DOUBT_MIX && doubt != DOUBT_WAITING &&
+        fmin(comparison->interval.low, change - comparison->allowance_ns) > limit_ns)
         return GATE_FAILED;
     double most = comparison->verdict == VERDICT_INCONCLUSIVE
                       ? fmax(comparison->interval.high, change)

@@ -200,7 +200,7 @@ static void ignoring_the_mix_keeps_the_price(void **state)
     (void)state;
     compare_jobs((struct job){.phases = "t80v20"},
                  (struct job){.phases = "t20v80", .backward_added_us = 100});
-    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_FAILED);
+    assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_CANNOT_TELL);
     const struct comparison *comparison = compare_ignoring_mix();
     assert_slower_in(comparison, "backward");
     /* Half of the common mix is training, whose 8 layers each take 100 us more. */

@@ -98,6 +98,15 @@ static void passes(struct sim *sim, double cost, double count)
     }
 }
 
+static void passes_without_input(struct sim *sim, double cost, double count)
+{
+    for (int i = 0; i < 200; i++) {
+        for (int pass = 0; pass < count; pass++)
+            model_forward(sim, "", cost, 1);
+        model_download(sim, 4000);
+    }
+}
+
 /* A thousand images or so, in batches. */
 static void batches(struct sim *sim, double cost, double size)
 {
@@ -447,6 +456,12 @@ static void solves_once(struct sim *sim, double cost, double iterations)
     model_download(sim, 4000000);
 }
 
+static void solves_twice(struct sim *sim, double cost, double iterations)
+{
+    solves_once(sim, cost, iterations);
+    solves_once(sim, cost, iterations);
+}
+
 static void denoises(struct sim *sim, double cost, double steps)
 {
     for (int image = 0; image < 6; image++) {
@@ -556,7 +571,17 @@ static void serves_sizes(struct sim *sim, double cost, double most)
     }
 }
 
-/* Token IDs are too few bytes to pass for input, so only the grids tell the sizes. */
+static void serves_wider_numbers(struct sim *sim, double cost, double width)
+{
+    for (int i = 0; i < 400; i++) {
+        int size = sim_between(sim, 1, 16);
+        model_upload(sim, (int64_t)(5000 * width) * size);
+        model_forward(sim, "", cost * size / 8, (uint32_t)size);
+        model_download(sim, 4000);
+    }
+}
+
+/* Token IDs are too few bytes to pass for input, but they still tell the sizes. */
 static void serves_texts(struct sim *sim, double cost, double most)
 {
     for (int i = 0; i < 400; i++) {
@@ -763,6 +788,7 @@ static const struct example examples[] = {
     EXAMPLE(leaks, 10, 200, 10, 600, SAME),
     EXAMPLE(passes, 1, 2, 1, 3, SLOWER),
     EXAMPLE(passes, 1, 1, 0.4, 4, SLOWER),
+    EXAMPLE(passes_without_input, 1, 1, 1, 2, SLOWER),
     SETTINGS(batches, 8, 4, SAME, 1.3, SLOWER),
     SETTINGS(batches, 32, 12, NOT_BLAMED, 1.3, NOT_PASSED),
     SETTINGS(batches, 4, 16, NOT_BLAMED, 1.3, NOT_PASSED),
@@ -837,6 +863,7 @@ static const struct example examples[] = {
     COSTS(solves_in_place, 30, NOT_BLAMED, 1.2, SLOWER),
     EXAMPLE(solves_in_place, 1, 30, 1, 60, NOT_PASSED),
     COSTS(solves_once, 500, SAME, 1.2, SLOWER),
+    EXAMPLE(solves_twice, 1, 150, 1, 300, NOT_PASSED),
     COSTS(denoises, 20, SAME, 1.2, SLOWER),
     EXAMPLE(denoises, 1, 20, 1, 30, NOT_PASSED),
 
@@ -866,6 +893,7 @@ static const struct example examples[] = {
     COSTS(serves_sizes, 60, NOT_BLAMED, 1.15, SLOWER),
     SETTINGS(serves_sizes, 30, 60, NOT_BLAMED, 1.2, NOT_PASSED),
     SETTINGS(serves_sizes, 60, 30, NOT_BLAMED, 1.2, NOT_PASSED),
+    SETTINGS(serves_wider_numbers, 2, 4, NOT_BLAMED, 1.5, NOT_PASSED),
     COSTS(serves_texts, 60, NOT_BLAMED, 1.3, SLOWER),
     SETTINGS(serves_texts, 30, 60, NOT_BLAMED, 1.2, NOT_PASSED),
     SETTINGS(serves_texts, 60, 30, NOT_BLAMED, 1.2, NOT_PASSED),
