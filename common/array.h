@@ -17,6 +17,10 @@
         size_t capacity;                                                                           \
     }
 
+/* Just past the last item. An empty list's pointer can be NULL, and NULL + 0 is undefined. */
+#define END_OF(items, count) ((count) ? (items) + (count) : (items))
+#define ARRAY_END(array) END_OF((array)->items, (array)->count)
+
 /* Makes room for `extra` more items. */
 #define ARRAY_RESERVE(array, extra, err)                                                           \
     array_grow(&(array)->items, &(array)->capacity, (array)->count, extra, sizeof *(array)->items, \

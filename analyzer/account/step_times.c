@@ -68,8 +68,7 @@ static size_t count_steps(struct digest *digest)
     size_t main_type = 0;
     digest->step_count = (int64_t)steps_count(steps);
     digest->warmup_count = 0;
-    for (const struct step *step = steps->list.items; step < steps->list.items + steps_count(steps);
-         step++) {
+    for (const struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
         digest->warmup_count += step->state == STEP_WARMUP;
         digest->beyond_count += step->state == STEP_BEYOND;
         digest->beyond_ns += step->state == STEP_BEYOND ? (double)step_ns(step) : 0;

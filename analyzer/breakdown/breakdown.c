@@ -53,8 +53,7 @@ static void sum_free_leaves(const struct leaves *leaves, struct sum *sums)
 {
     for (uint32_t name = 0; name < interner_count(&leaves->names); name++)
         sums[name] = (struct sum){.changed = sums[name].changed};
-    for (const struct leaf *leaf = leaves->list.items;
-         leaf < leaves->list.items + leaves->list.count; leaf++)
+    for (const struct leaf *leaf = leaves->list.items; leaf < ARRAY_END(&leaves->list); leaf++)
         for (uint32_t i = 0; leaf->row == NO_ID && i < leaf->count; i++)
             add_to(&sums[leaves->links.items[leaf->first + i].name], leaf, i);
 }
@@ -65,8 +64,7 @@ static void sum_free_leaves(const struct leaves *leaves, struct sum *sums)
  */
 static void drop_renamed_callers(struct leaves *leaves, const struct sum *sums)
 {
-    for (struct leaf *leaf = leaves->list.items; leaf < leaves->list.items + leaves->list.count;
-         leaf++) {
+    for (struct leaf *leaf = leaves->list.items; leaf < ARRAY_END(&leaves->list); leaf++) {
         struct name_link *links = &leaves->links.items[leaf->first];
         uint32_t kept = 0;
         bool is_above_shared = false;
@@ -118,7 +116,7 @@ static const struct context *node_named(const struct leaves *leaves, const struc
 
 static void assign_rows(struct leaves *leaves, struct sum *sums, double least_ns)
 {
-    struct leaf *end = leaves->list.items + leaves->list.count;
+    struct leaf *end = ARRAY_END(&leaves->list);
     sum_free_leaves(leaves, sums);
     if (isfinite(least_ns))
         drop_renamed_callers(leaves, sums);

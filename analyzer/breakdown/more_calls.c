@@ -39,8 +39,7 @@ static bool add_side(struct spots *spots, struct more_calls *more, const struct 
 {
     for (size_t run = 0; run < side->repeat_count; run++) {
         const struct contexts *contexts = &side->repeats[run].digest->contexts;
-        for (const struct context *leaf = contexts->items; leaf < contexts->items + contexts->count;
-             leaf++) {
+        for (const struct context *leaf = contexts->items; leaf < ARRAY_END(contexts); leaf++) {
             double calls = leaf->calls / (double)side->repeat_count;
             if (leaf->kind != kind || (kind == CONTEXT_WORK && leaf->work != WORK_COPY))
                 continue;

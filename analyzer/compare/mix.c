@@ -39,8 +39,8 @@ struct balancer {
 static bool is_trait(const struct balancer *balancer, size_t run, size_t item)
 {
     const struct digest *digest = balancer->repeats.items[run]->digest;
-    for (const struct step_type *type = digest->types; type < digest->types + digest->type_count;
-         type++)
+    for (const struct step_type *type = digest->types;
+         type < END_OF(digest->types, digest->type_count); type++)
         if (type->means[measure_of_time(item)] >
             balancer->comparison->parameters->least_trait * type->means[MEASURE_BUSY])
             return true;

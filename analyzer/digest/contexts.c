@@ -55,8 +55,7 @@ bool contexts_rank(const struct contexts *contexts, struct top_leaves *of_items,
     ARRAY(struct group) groups = {0};
     double *totals = array_new(item_count + 1, sizeof *totals, err);
     bool ok = totals != NULL;
-    for (const struct context *leaf = contexts->items;
-         ok && leaf < contexts->items + contexts->count; leaf++) {
+    for (const struct context *leaf = contexts->items; ok && leaf < ARRAY_END(contexts); leaf++) {
         bool is_idle = leaf->kind == CONTEXT_IDLE;
         if (!(leaf->ns > 0) || (!is_idle && leaf->item >= item_count))
             continue;
@@ -79,7 +78,7 @@ bool contexts_rank(const struct contexts *contexts, struct top_leaves *of_items,
         origin->share += leaf->ns;
         origin->leaf = leaf->ns > origin->leaf->ns ? leaf : origin->leaf;
     }
-    for (struct group *group = groups.items; ok && group < groups.items + groups.count; group++) {
+    for (struct group *group = groups.items; ok && group < ARRAY_END(&groups); group++) {
         group->origin.share /= totals[group->subject];
         insert_by_share(group->subject < item_count ? &of_items[group->subject] : of_idle_time,
                         group->origin);

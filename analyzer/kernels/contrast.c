@@ -174,7 +174,8 @@ static void choose_tensor(struct contrast *contrast)
 {
     const struct operator_call *a = contrast->calls[SIDE_A];
     double most = 0;
-    for (const struct tensor_info *own = a->tensors; own < a->tensors + a->tensor_count; own++) {
+    for (const struct tensor_info *own = a->tensors; own < END_OF(a->tensors, a->tensor_count);
+         own++) {
         const struct tensor_info *like = call_tensor_like(contrast->calls[SIDE_B], own);
         enum tensor_change change = like ? tensor_change_of(own, like) : TENSOR_SAME;
         if (change == TENSOR_SAME || change < contrast->tensor_change)

@@ -85,12 +85,12 @@ static bool find_slowest(struct run_plan *own, const struct plan_options *option
     if (!lanes_find(lanes, own->selection, own->tables, options->parameters, err))
         return false;
     own->lane = lanes->items;
-    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
+    for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
         lane->summary = (struct lane_summary){.process = lane->process, .device = lane->device};
     struct lane_jobs jobs = {lanes->items, options};
     if (lanes->count > 1 && !parallel_each(lanes->count, summarise_job, &jobs, err))
         return false;
-    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
+    for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
         if (sets_a_pace(lane, lanes) && is_slower(lane, own->lane))
             own->lane = lane;
     return true;
@@ -98,7 +98,7 @@ static bool find_slowest(struct run_plan *own, const struct plan_options *option
 
 static bool do_other_jobs(const lane_list *lanes)
 {
-    for (const struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++)
+    for (const struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
         if (sets_a_pace(lane, lanes) && lane->summary.signature != lanes->items->summary.signature)
             return true;
     return false;
@@ -118,7 +118,7 @@ static struct lane *counterpart_in(const struct run_plan *other, const struct ru
         return own->lanes.count == other->lanes.count ? &other->lanes.items[place] : NULL;
     }
     int64_t rank = lane->run->processes.items[lane->process].rank;
-    for (struct lane *it = other->lanes.items; it < other->lanes.items + other->lanes.count; it++)
+    for (struct lane *it = other->lanes.items; it < ARRAY_END(&other->lanes); it++)
         if (rank == it->run->processes.items[it->process].rank &&
             (rank != UNKNOWN || lane->process == it->process) &&
             lane->run->devices.items[lane->device].number ==

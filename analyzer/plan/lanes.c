@@ -32,7 +32,7 @@ static bool order_by_start(lane_list *lanes, const uint32_t *lane_of_stream,
                            const struct selection *selection, struct error *err)
 {
     const struct gpu_ops *ops = &selection->run->ops;
-    for (struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
+    for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++) {
         if (lane->count == ops->count)
             return true;
         lane->by_start = column_new(lane->count, sizeof *lane->by_start, err);

@@ -219,7 +219,7 @@ static double share_in(const struct finder *finder, const struct level *level, d
     const struct gpu_ops *ops = &launches->lane->run->ops;
     memset(finder->uses, 0, finder->symbol_count * sizeof *finder->uses);
     uint32_t round = 0;
-    for (const struct launch *it = launches->items; it < launches->items + launches->count; it++) {
+    for (const struct launch *it = launches->items; it < ARRAY_END(launches); it++) {
         while (round < level->starts.count && level->starts.items[round] <= it->position)
             round++;
         struct use *use = &finder->uses[symbol_of_name(launches, *it)];

@@ -80,8 +80,7 @@ bool steps_merge(struct steps *steps, struct lane *lane, const lane_list *parts,
         }
     }
     array_sort(steps->list.items, steps->list.count, sizeof(struct step), compare_steps);
-    for (struct step *step = steps->list.items; step < steps->list.items + steps->list.count;
-         step++) {
+    for (struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
         const struct lane *part = &parts->items[step->thread];
         uint32_t first = (uint32_t)lane->count;
         append_ops(lane, part, step->first, step->last);
@@ -121,8 +120,7 @@ static void skip_foreign_work(struct steps *steps, const struct lane *lane)
     const struct gpu_ops *ops = &lane->run->ops;
     int64_t busy_until = INT64_MIN;
     size_t op = 0;
-    for (struct step *step = steps->list.items; step < steps->list.items + steps->list.count;
-         step++) {
+    for (struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
         int64_t first_start = step->end;
         for (uint32_t at = step->first; at < step->last; at++)
             first_start = ops->start[lane->by_launch[at]] < first_start

@@ -42,7 +42,7 @@ static bool is_slow(const struct step *step, const struct norms *norms)
 static void leave_out_gaps(struct steps *steps, const struct lane *lane)
 {
     const struct run *run = lane->run;
-    for (const struct gap *gap = run->gaps.items; gap < run->gaps.items + run->gaps.count; gap++) {
+    for (const struct gap *gap = run->gaps.items; gap < ARRAY_END(&run->gaps); gap++) {
         for (size_t i = steps_first_ending_after(steps, gap->start);
              gap->process == lane->process && i < steps->list.count; i++) {
             struct step *step = &steps->list.items[i];

@@ -109,7 +109,7 @@ bool lane_split_by_thread(lane_list *parts, const struct lane *lane, struct erro
     }
     if (ok && parts->count > 0)
         deal_ops(parts, threads, lane);
-    for (struct lane *part = parts->items; ok && part < parts->items + parts->count; part++) {
+    for (struct lane *part = parts->items; ok && part < ARRAY_END(parts); part++) {
         part->by_launch = column_new(part->count, sizeof *part->by_launch, err);
         part->count = 0;
         ok = part->by_launch != NULL;

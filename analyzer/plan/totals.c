@@ -30,7 +30,7 @@ static double copies_of(const struct run_plan *own, enum copy_direction directio
 {
     double count = 0;
     for (const struct item *item = own->tables->items;
-         item < own->tables->items + own->tables->item_count; item++)
+         item < END_OF(own->tables->items, own->tables->item_count); item++)
         count += item->kind == WORK_COPY && item->direction == direction ? item->timing.count : 0;
     return count;
 }

@@ -49,8 +49,7 @@ static bool write_lane(FILE *out, const struct lane *lane, size_t *written, stru
     struct context_scope scope = {lane, &steps.list, 1, INT64_MAX};
     bool ok = steps_take_whole(&steps, lane, err) &&
               contexts_make(&contexts, &evidence, &scope, &arena, err);
-    for (const struct context *leaf = contexts.items; ok && leaf < contexts.items + contexts.count;
-         leaf++) {
+    for (const struct context *leaf = contexts.items; ok && leaf < ARRAY_END(&contexts); leaf++) {
         if (leaf->ns < 500)
             continue;
         fputs(leaf->kind == CONTEXT_IDLE ? "GPU idle" : "GPU work", out);

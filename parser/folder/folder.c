@@ -268,7 +268,7 @@ static bool build_run(struct folder *folder, struct part *leader, struct run_set
 {
     if (!name_run(folder, leader, err))
         return false;
-    for (struct part *part = leader + 1; part < folder->parts.items + folder->parts.count; part++) {
+    for (struct part *part = leader + 1; part < ARRAY_END(&folder->parts); part++) {
         if (part->leader != leader && !is_shared(part))
             continue;
         if (!add_part(leader, part, err))

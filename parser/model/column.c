@@ -167,8 +167,7 @@ static void release(struct column *column)
 
 static struct column *grow_in_place(struct column *column, size_t size)
 {
-    if (column->size <= LARGEST_ON_HEAP ||
-        (column->file >= 0 && !claim_disk(column->file, size)))
+    if (column->size <= LARGEST_ON_HEAP || (column->file >= 0 && !claim_disk(column->file, size)))
         return NULL;
     column = mremap(column, column->size, size, MREMAP_MAYMOVE);
     if (column == MAP_FAILED)

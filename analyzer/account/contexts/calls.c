@@ -68,8 +68,7 @@ static bool tally_work(struct tally *tally, const struct context_scope *scope, s
 {
     const struct gpu_ops *ops = &tally->run->ops;
     const struct lane *lane = scope->lane;
-    for (const struct step *step = scope->steps->items;
-         step < scope->steps->items + scope->steps->count; step++) {
+    for (const struct step *step = scope->steps->items; step < ARRAY_END(scope->steps); step++) {
         for (size_t at = step->first; step->state == STEP_STEADY && at < step->last; at++) {
             uint32_t op = lane->by_launch[at];
             struct amount *whole = &tally->subjects[ops->work[op]].whole;
@@ -97,7 +96,7 @@ static bool tally_work(struct tally *tally, const struct context_scope *scope, s
 static bool tally_waits(struct tally *tally, const struct context_scope *scope, struct error *err)
 {
     const struct run *run = tally->run;
-    const struct step *step = scope->steps->items, *end = step + scope->steps->count;
+    const struct step *step = scope->steps->items, *end = ARRAY_END(scope->steps);
     for (uint32_t call = 0; call < run->calls.count; call++) {
         if (run_api_kind(run, run->calls.api[call]) != API_SYNC ||
             run_thread(run, run->calls.thread[call])->process != scope->lane->process)

@@ -237,7 +237,7 @@ static bool charge_gaps(struct charger *charger, struct error *err)
     const struct lane *lane = charger->tree->scope->lane;
     const step_list *steps = charger->tree->scope->steps;
     const struct gpu_ops *ops = &lane->run->ops;
-    const struct step *step = steps->items, *last = step + steps->count;
+    const struct step *step = steps->items, *last = ARRAY_END(steps);
     int64_t busy_until = INT64_MIN;
     for (size_t at = 0; at < lane->count && step < last; at++) {
         uint32_t op = lane_op_by_start(lane, at);
@@ -266,8 +266,7 @@ static bool scale_to_idle_time(struct charger *charger, struct error *err)
         return true;
     }
     double scale = charger->idle_ns / charger->sampled_ns;
-    for (struct context *node = tree->nodes.items; node < tree->nodes.items + tree->nodes.count;
-         node++) {
+    for (struct context *node = tree->nodes.items; node < ARRAY_END(&tree->nodes); node++) {
         node->ns *= node->kind == CONTEXT_IDLE ? scale : 1;
         node->variance *= node->kind == CONTEXT_IDLE ? scale * scale : 1;
     }

@@ -178,9 +178,9 @@ static bool join_cut_names(struct groups *groups, struct error *err)
     struct kernels b = list_kernels(room + a.count, groups, SIDE_B, is_unpaired);
     candidate_list candidates = {0};
     bool ok = true;
-    for (const struct kernel *x = a.items; ok && x < a.items + a.count; x++)
+    for (const struct kernel *x = a.items; ok && x < ARRAY_END(&a); x++)
         for (const struct kernel *y = b.items;
-             ok && y < b.items + b.count && candidates.count < MOST_TRIALS; y++)
+             ok && y < ARRAY_END(&b) && candidates.count < MOST_TRIALS; y++)
             if (calls_are_balanced(x->calls, y->calls) &&
                 could_be_one(member_of_node(groups, x->node)->item,
                              member_of_node(groups, y->node)->item))

@@ -140,8 +140,7 @@ static bool add_own_times(struct profile *profile, int64_t *times, struct error 
 {
     const struct benchmark *benchmark = &profile->run->benchmark;
     int64_t first = benchmark->queries.items[0].start, last = 0;
-    for (const struct span *run = profile->runs.items;
-         run < profile->runs.items + profile->runs.count; run++)
+    for (const struct span *run = profile->runs.items; run < ARRAY_END(&profile->runs); run++)
         last = run->start + run->duration > last ? run->start + run->duration : last;
     array_sort(profile->nodes.items, profile->nodes.count, sizeof(struct span), compare_nesting);
     ARRAY(const struct span *) open = {0};
