@@ -6,7 +6,7 @@ enum { DEEPEST_OPERATOR = 32 };
 static const double LEAST_SHARE = 0.1;
 
 struct key {
-    uint32_t charge;
+    uint32_t cost;
     struct place_ids place;
 };
 
@@ -51,10 +51,10 @@ struct place place_in_run(const struct run *run, struct place_ids ids)
                           .range = ids.enclosing == NO_ID ? NULL : run_string(run, ids.enclosing)};
 }
 
-bool blame_add(struct blame *blame, const struct run *run, enum recoverable charge, uint32_t call,
+bool blame_add(struct blame *blame, const struct run *run, enum recoverable cost, uint32_t call,
                uint32_t since_call, int64_t ns, struct error *err)
 {
-    struct key key = {charge, place_of_call(run, call)};
+    struct key key = {cost, place_of_call(run, call)};
     key.place.since_site = place_of_call(run, since_call).site;
     bool has_site = key.place.site != NO_ID || key.place.since_site != NO_ID;
     if (!has_site && key.place.enclosing == NO_ID)
@@ -84,18 +84,18 @@ static void insert_by_share(struct blamed_places *top, struct blamed_place entry
 }
 
 /* A place that lacks a site may only have missed the sampling, so the fullest ones are used. */
-struct blamed_places blame_top(const struct blame *blame, enum recoverable charge)
+struct blamed_places blame_top(const struct blame *blame, enum recoverable cost)
 {
     double totals[3] = {0};
     for (uint32_t id = 0; id < blame->ns.count; id++) {
         const struct key *key = interner_key(&blame->keys, id);
-        totals[detail_of(&key->place)] += key->charge == charge ? blame->ns.items[id] : 0;
+        totals[detail_of(&key->place)] += key->cost == cost ? blame->ns.items[id] : 0;
     }
     int detail = totals[2] > 0.1 * totals[1] ? 2 : totals[1] > 0 ? 1 : 0;
     struct blamed_places top = {0};
     for (uint32_t id = 0; id < blame->ns.count; id++) {
         const struct key *key = interner_key(&blame->keys, id);
-        if (key->charge == charge && detail_of(&key->place) == detail &&
+        if (key->cost == cost && detail_of(&key->place) == detail &&
             blame->ns.items[id] > LEAST_SHARE * totals[detail])
             insert_by_share(&top, (struct blamed_place){place_in_run(blame->run, key->place),
                                                         blame->ns.items[id] / totals[detail]});

@@ -1,4 +1,4 @@
-/* Which places in the user's code each charge came from. */
+/* Which places in the user's code each recoverable cost came from. */
 #ifndef ANALYZER_ACCOUNT_BLAME_H
 #define ANALYZER_ACCOUNT_BLAME_H
 
@@ -20,10 +20,10 @@ struct blame {
 };
 
 /* `since_call` can be NO_ID. */
-MUST_CHECK bool blame_add(struct blame *blame, const struct run *run, enum recoverable charge,
+MUST_CHECK bool blame_add(struct blame *blame, const struct run *run, enum recoverable cost,
                           uint32_t call, uint32_t since_call, int64_t ns, struct error *err);
 /* Its strings are the run's, until account_finish copies them. */
-struct blamed_places blame_top(const struct blame *blame, enum recoverable charge);
+struct blamed_places blame_top(const struct blame *blame, enum recoverable cost);
 void blame_free(struct blame *blame);
 
 struct place_ids place_of_call(const struct run *run, uint32_t call);

@@ -104,8 +104,8 @@ bool account_finish(struct digest *digest, const struct run *run, struct error *
         item->is_steady = item->step_calls > 0;
         ok = place_copy_strings(&item->origin, arena, err);
     }
-    for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
-        for (size_t i = 0; ok && i < digest->places[charge].count; i++)
-            ok = place_copy_strings(&digest->places[charge].items[i].place, arena, err);
+    for (int cost = 0; cost < RECOVERABLE_COUNT; cost++)
+        for (size_t i = 0; ok && i < digest->places[cost].count; i++)
+            ok = place_copy_strings(&digest->places[cost].items[i].place, arena, err);
     return ok && account_evidence(digest, run, err);
 }

@@ -72,10 +72,10 @@ static void add_step(struct digest *digest, const struct lane *lane, const struc
 
 static void tally_copy(struct digest *digest, const struct work *work, double calls, double ns)
 {
-    enum recoverable charge = charge_of_copy(work);
-    if (calls == 0 || charge == RECOVERABLE_NONE)
+    enum recoverable cost = cost_of_copy(work);
+    if (calls == 0 || cost == RECOVERABLE_NONE)
         return;
-    struct copy_tally *tally = &digest->copies[charge];
+    struct copy_tally *tally = &digest->copies[cost];
     tally->calls += calls;
     tally->bytes += calls * known_or_nan(work->bytes);
     tally->ns += ns;

@@ -11,7 +11,7 @@ struct neighbour {
     uint32_t call;
     bool is_host_copy;
     bool found_gpu_busy; /* its call began while kernels were still to finish */
-    enum recoverable charge;
+    enum recoverable cost;
     int64_t end;
 };
 
@@ -23,7 +23,7 @@ struct sweep {
     size_t step; /* the first that has not ended */
     int64_t busy_until, kernels_until;
     struct neighbour last;      /* the op that ends at busy_until */
-    struct neighbour last_copy; /* the latest with a charge */
+    struct neighbour last_copy; /* the latest with a cost */
     size_t next_loss;           /* the first of the run's gaps that has not begun */
     int64_t lost_until;
 };
@@ -44,7 +44,7 @@ static bool crosses_the_bus(const struct work *work)
            (work->direction == COPY_HOST_TO_DEVICE || work->direction == COPY_DEVICE_TO_HOST);
 }
 
-enum recoverable charge_of_copy(const struct work *work)
+enum recoverable cost_of_copy(const struct work *work)
 {
     if (!crosses_the_bus(work))
         return RECOVERABLE_NONE;
@@ -60,28 +60,27 @@ static struct neighbour neighbour_of(const struct sweep *sweep, uint32_t op)
     const struct run *run = sweep->run;
     const struct work *work = run_work(run, run->ops.work[op]);
     struct neighbour neighbour = {
-        .call = run->ops.call[op], .charge = RECOVERABLE_NONE, .end = run->ops.end[op]};
+        .call = run->ops.call[op], .cost = RECOVERABLE_NONE, .end = run->ops.end[op]};
     if (!crosses_the_bus(work))
         return neighbour;
     neighbour.is_host_copy = true;
     neighbour.found_gpu_busy =
         neighbour.call != NO_ID && run->calls.start[neighbour.call] < sweep->kernels_until;
-    neighbour.charge = charge_of_copy(work);
-    if (neighbour.found_gpu_busy && neighbour.charge == RECOVERABLE_SMALL_COPIES &&
+    neighbour.cost = cost_of_copy(work);
+    if (neighbour.found_gpu_busy && neighbour.cost == RECOVERABLE_SMALL_COPIES &&
         work->direction == COPY_DEVICE_TO_HOST && work->bytes <= SCALAR_BYTES)
-        neighbour.charge = RECOVERABLE_STALL;
+        neighbour.cost = RECOVERABLE_STALL;
     return neighbour;
 }
 
-static bool charge(struct sweep *sweep, double *page, enum recoverable charge, int64_t ns,
+static bool charge(struct sweep *sweep, double *page, enum recoverable cost, int64_t ns,
                    uint32_t call, uint32_t since_call, struct error *err)
 {
-    if (charge == RECOVERABLE_NONE || ns == 0)
+    if (cost == RECOVERABLE_NONE || ns == 0)
         return true;
-    page[MEASURE_RECOVERABLE + charge] += (double)ns;
+    page[MEASURE_RECOVERABLE + cost] += (double)ns;
     struct blame *blame = sweep->output->blame;
-    return !blame || call == NO_ID ||
-           blame_add(blame, sweep->run, charge, call, since_call, ns, err);
+    return !blame || call == NO_ID || blame_add(blame, sweep->run, cost, call, since_call, ns, err);
 }
 
 /* The call whose wait drained the GPU before this gap, or NO_ID. */
@@ -91,7 +90,7 @@ static uint32_t stalling_call(const struct sweep *sweep, const struct idle_split
         return split->draining_wait;
     /* A blocking copy waits from the start of its call, in that call or in a wait right after. */
     bool blocked = split->wait != NO_ID || split->ns[OWNER_COPY] > split->in_next_call ||
-                   sweep->last.charge == RECOVERABLE_STALL;
+                   sweep->last.cost == RECOVERABLE_STALL;
     if (sweep->last.found_gpu_busy && blocked)
         return sweep->last.call;
     return NO_ID;
@@ -109,21 +108,21 @@ static bool charge_gap(struct sweep *sweep, double *page, const struct idle_spli
     if (ns[OWNER_SYNC] < long_stretch) /* a longer wait is for something else: another GPU, say */
         restart += ns[OWNER_SYNC];
     if (ns[OWNER_QUEUED] < long_stretch &&
-        (split->in_next_call > 0 || next->charge == RECOVERABLE_STALL))
+        (split->in_next_call > 0 || next->cost == RECOVERABLE_STALL))
         restart += ns[OWNER_QUEUED];
     uint32_t wait = stalling_call(sweep, split);
-    const struct neighbour *copy = sweep->last.charge != RECOVERABLE_NONE ? &sweep->last : next;
-    enum recoverable restart_charge =
-        copy->charge != RECOVERABLE_NONE ? copy->charge : RECOVERABLE_LAUNCHES;
-    uint32_t restart_call = copy->charge != RECOVERABLE_NONE ? copy->call : NO_ID;
+    const struct neighbour *copy = sweep->last.cost != RECOVERABLE_NONE ? &sweep->last : next;
+    enum recoverable restart_cost =
+        copy->cost != RECOVERABLE_NONE ? copy->cost : RECOVERABLE_LAUNCHES;
+    uint32_t restart_call = copy->cost != RECOVERABLE_NONE ? copy->call : NO_ID;
     if (wait != NO_ID && restart > 0) {
         page[MEASURE_STALLS]++;
-        restart_charge = RECOVERABLE_STALL;
+        restart_cost = RECOVERABLE_STALL;
         restart_call = wait;
     }
-    return charge(sweep, page, restart_charge, restart, restart_call, NO_ID, err) &&
-           charge(sweep, page, next->charge, in_next_copy, next->call, NO_ID, err) &&
-           charge(sweep, page, sweep->last.charge, ns[OWNER_COPY] - in_next_copy, sweep->last.call,
+    return charge(sweep, page, restart_cost, restart, restart_call, NO_ID, err) &&
+           charge(sweep, page, next->cost, in_next_copy, next->call, NO_ID, err) &&
+           charge(sweep, page, sweep->last.cost, ns[OWNER_COPY] - in_next_copy, sweep->last.call,
                   NO_ID, err) &&
            charge(sweep, page, RECOVERABLE_ALLOCATION, ns[OWNER_ALLOC], split->longest_allocation,
                   NO_ID, err) &&
@@ -195,7 +194,7 @@ static bool advance(struct sweep *sweep, int64_t until, const struct neighbour *
             page[MEASURE_OVERLAP] += (double)(end - start);
         }
         if (page && start < end &&
-            !(is_busy ? charge(sweep, page, op->charge, end - start, op->call, NO_ID, err)
+            !(is_busy ? charge(sweep, page, op->cost, end - start, op->call, NO_ID, err)
                       : enter_gap(sweep, sweep->step, start, end, op, err)))
             return false;
         if (step->end > until)
@@ -220,7 +219,7 @@ static void refund_hidden_copy(struct sweep *sweep, int64_t start, int64_t end)
     from = later_of(from, batches->steps[step].start);
     to = earlier_of(to, batches->steps[step].end);
     if (page && from < to)
-        page[MEASURE_RECOVERABLE + sweep->last_copy.charge] -= (double)(to - from);
+        page[MEASURE_RECOVERABLE + sweep->last_copy.cost] -= (double)(to - from);
 }
 
 static void enter_items(const struct lane *lane, const struct batches *batches)
@@ -256,7 +255,7 @@ bool sweep_lane(const struct lane *lane, const struct host_view *host,
                 const struct sweep_output *output, struct error *err)
 {
     const struct run *run = lane->run;
-    struct neighbour nothing = {.call = NO_ID, .charge = RECOVERABLE_NONE, .end = INT64_MIN};
+    struct neighbour nothing = {.call = NO_ID, .cost = RECOVERABLE_NONE, .end = INT64_MIN};
     struct sweep sweep = {.run = run,
                           .host = host,
                           .output = output,
@@ -285,7 +284,7 @@ bool sweep_lane(const struct lane *lane, const struct host_view *host,
         if (!advance(&sweep, next.end, &next, true, err))
             return false;
         sweep.last = next;
-        if (next.charge != RECOVERABLE_NONE)
+        if (next.cost != RECOVERABLE_NONE)
             sweep.last_copy = next;
     }
     return true;

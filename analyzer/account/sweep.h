@@ -24,7 +24,7 @@ struct sweep_output {
 MUST_CHECK bool sweep_lane(const struct lane *lane, const struct host_view *host,
                            const struct sweep_output *output, struct error *err);
 
-/* The charge for a copy's time, leaving aside that reading back a scalar can be a stall. */
-enum recoverable charge_of_copy(const struct work *work);
+/* Which cost a copy's time goes to, leaving aside that reading back a scalar can be a stall. */
+enum recoverable cost_of_copy(const struct work *work);
 
 #endif

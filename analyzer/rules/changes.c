@@ -83,12 +83,12 @@ const struct change *change_of(const struct diff_findings *findings, const struc
 }
 
 /* Idle time counts only where it is compared, and where noise or tracing cannot explain it. */
-static bool can_count(const struct comparison *comparison, enum recoverable charge)
+static bool can_count(const struct comparison *comparison, enum recoverable cost)
 {
     if (comparison->doubt == DOUBT_ONE_RUN || comparison->doubt == DOUBT_TRACING ||
         comparison->doubt == DOUBT_INPUT)
         return false;
-    if (charge == RECOVERABLE_PAGEABLE || charge == RECOVERABLE_SMALL_COPIES)
+    if (cost == RECOVERABLE_PAGEABLE || cost == RECOVERABLE_SMALL_COPIES)
         return both_are(comparison, SOURCE_TIMELINE);
     bool is_excused = comparison->allowance_ns >= fabs(idle_delta_ns(comparison));
     return compares_idle_time(comparison) && comparison->metric != METRIC_STARTUP &&

@@ -18,10 +18,10 @@ static double launch_calls(const struct digest *digest)
     return calls;
 }
 
-static bool copies_alike(const struct comparison *comparison, enum recoverable charge)
+static bool copies_alike(const struct comparison *comparison, enum recoverable cost)
 {
-    const struct copy_tally *a = &comparison->sides[SIDE_A].typical->copies[charge];
-    const struct copy_tally *b = &comparison->sides[SIDE_B].typical->copies[charge];
+    const struct copy_tally *a = &comparison->sides[SIDE_A].typical->copies[cost];
+    const struct copy_tally *b = &comparison->sides[SIDE_B].typical->copies[cost];
     return calls_are_balanced(a->calls, b->calls) && calls_are_balanced(a->bytes, b->bytes);
 }
 

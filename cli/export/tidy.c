@@ -36,7 +36,7 @@ void tidy_begin(struct tidy_table *table)
     fputs("unit,step_ns,kind,kernel,label,calls,ns\n", table->out);
 }
 
-/* The index of the first kind of step that is the same work; the count of them for a new one. */
+/* The index of the first unit whose step is the same work; the count of them for a new one. */
 static bool find_unit(size_t *unit, const struct digest_set *units, const struct digest *digest,
                       struct error *err)
 {

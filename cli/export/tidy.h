@@ -9,7 +9,7 @@
 /* Zero all but `out` to begin. */
 struct tidy_table {
     FILE *out;
-    struct digest_set units; /* the first run with each kind of step */
+    struct digest_set units; /* the first of each group of runs whose steps are the same work */
 };
 
 void tidy_begin(struct tidy_table *table);

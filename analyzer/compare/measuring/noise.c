@@ -26,7 +26,7 @@ static struct interval from_difference(const struct comparison *comparison, stru
     return (struct interval){b.mean - a.mean - margin, b.mean - a.mean + margin};
 }
 
-/* The faster side anchors it, so that swapping mirrors. */
+/* The ratio is applied to the faster side, so that swapping A and B mirrors the interval. */
 static struct interval from_ratio(const struct comparison *comparison, struct estimate a,
                                   struct estimate b, double alpha)
 {

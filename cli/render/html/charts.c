@@ -93,7 +93,7 @@ static void write_timeline(struct page_data *data, const struct digest *digest,
     json_object(json, "step");
     json_integer(json, "number", digest->has_steps ? (int64_t)step->index + 1 : UNKNOWN);
     json_integer(json, "ns", step->ns);
-    json_integer(json, "kinds", (int64_t)digest->type_count);
+    json_integer(json, "types", (int64_t)digest->type_count);
     json_integer(json, "work_grain_ns", step->work_grain_ns);
     json_integer(json, "host_grain_ns", step->host_grain_ns);
     json_integer(json, "lead_ns", step->lead_ns);

@@ -6,7 +6,7 @@
 
 static const struct tool {
     const char *format;
-    const char *telltale_table;
+    const char *marker_table;
     bool (*read)(struct activity *activity, struct error *err);
 } tools[] = {
     {"nsys export", "StringIds", nsys_read},
@@ -25,7 +25,7 @@ static bool read_database(struct database *database, const char *name, struct ru
                           struct error *err)
 {
     for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
-        if (!database_has_table(database, tool->telltale_table))
+        if (!database_has_table(database, tool->marker_table))
             continue;
         struct activity activity = {.database = database,
                                     .run = run_set_add(runs, name, tool->format, err)};

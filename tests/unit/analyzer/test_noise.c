@@ -75,8 +75,8 @@ static void assert_side_adds_up(const struct digest *digest)
         owned += digest->tables.items[i].step_ns;
     for (int owner = 0; owner < OWNER_COUNT; owner++)
         owned += means[MEASURE_IDLE + owner];
-    for (int charge = 0; charge < RECOVERABLE_COUNT; charge++)
-        charged += digest->profile.means[MEASURE_RECOVERABLE + charge];
+    for (int cost = 0; cost < RECOVERABLE_COUNT; cost++)
+        charged += digest->profile.means[MEASURE_RECOVERABLE + cost];
     assert_near(owned, digest->profile.means[MEASURE_WALL], 1);
     assert_near(digest->profile.means[MEASURE_WALL], (double)digest->step_time.mean, 1);
     assert_true(charged <= owned + 1);

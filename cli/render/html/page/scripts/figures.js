@@ -1,4 +1,4 @@
-// Figures as analyzer/units.c writes them, with the signs that a terminal lacks.
+// Figures as cli/view/units.c writes them, with the signs that a terminal lacks.
 
 // As printf does, this rounds an exact tie to the even digit.
 function fixed(value, decimals) {

@@ -54,8 +54,8 @@ function caveats(sides) {
       (grain) => `GPU work within ${grain} is thinned out to one bar, so no pairs are linked.`
     ),
     about(
-      ({ step }) => step.kinds > 1 && `${step.kinds} kinds of step`,
-      (kinds) => `There are ${kinds}. This is the kind that takes most of the time.`
+      ({ step }) => step.types > 1 && `${step.types} types of step`,
+      (types) => `There are ${types}. This is the type that takes most of the time.`
     ),
     about(
       (side) => side.runs > 1 && `${side.runs} runs`,
