@@ -1,6 +1,7 @@
 /*
- * Every figure that the plan and the verdict rest on, with its reason. No other file of theirs
- * holds one. tests/unit/analyzer/test_parameters.c has a case that each decides.
+ * The thresholds of the plan and the verdict, each with its reason. Those for the cost of tracing
+ * and for unlike programs are in compare/measuring/tracing.c and compare/verdict/shared_work.c.
+ * tests/unit/analyzer/test_parameters.c has a case that each of these decides.
  */
 #ifndef ANALYZER_PLAN_PARAMETERS_H
 #define ANALYZER_PLAN_PARAMETERS_H
