@@ -36,7 +36,7 @@ static bool keeps_time(const struct digest *digest, const struct lane *lane,
         if (step->state == STEP_STEADY)
             room[steady++] = step_ns(step) - idle[i].longest_ns;
     }
-    if (count <= 3 * SPAN || steady == 0)
+    if (count <= 3 * (size_t)SPAN || steady == 0)
         return false;
     double of_work = quartile_range(room, steady);
     double of_one = fmax(of_work, spread_over(1, starts, count, room));
@@ -56,8 +56,8 @@ static bool follows_a_clock(const struct digest *digest, const struct lane *lane
 
 static bool spread_widely(int64_t *waits, size_t count, double spread)
 {
-    return count > 2 * SPAN && (double)quantile_of(waits, count, 0.75) >=
-                                   spread * (double)quantile_of(waits, count, 0.25);
+    return count > 2 * (size_t)SPAN && (double)quantile_of(waits, count, 0.75) >=
+                                           spread * (double)quantile_of(waits, count, 0.25);
 }
 
 /* Under load, most steps idle only for their own host code, and just the rest show the waits. */

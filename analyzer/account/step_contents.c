@@ -117,7 +117,7 @@ bool describe_loops(struct digest *digest, const struct lane *lane, struct error
     int64_t *latencies = array_new(digest->steps.list.count, sizeof *latencies, err);
     double *item_ns = array_new(digest->tables.item_count, sizeof *item_ns, err);
     ok = ok && digest->loops && latencies && item_ns;
-    for (uint32_t i = 0; ok && i < digest->loop_count; i++) {
+    for (uint32_t i = 0; ok && i < interner_count(&threads); i++) {
         digest->loops[i].thread = *(const uint32_t *)interner_key(&threads, i);
         describe_loop(&digest->loops[i], digest, lane, latencies, item_ns);
     }
