@@ -86,7 +86,7 @@ bool describe_step_times(struct digest *digest, size_t *typical, struct error *e
     if (!times)
         return false;
     size_t count = gather_times(times, steps, ANY_TYPE);
-    digest->step_time = timing_of(times, count, digest->step_vigintiles);
+    digest->step_time = timing_of(times, count, NULL);
     digest->p99_error_ns = p99_error_of(times, count);
     digest->steady_count = (int64_t)count;
     size_t main_type = count_steps(digest);

@@ -10,8 +10,7 @@
 #include "analyzer/plan/steps.h"
 
 enum pace {
-    PACE_BUSY, /* it seldom waits, and little: as a loop that runs freely, or a service under load
-                */
+    PACE_BUSY, /* it seldom waits, and little: a free-running loop, or a service under load */
     PACE_OWN,
     PACE_CLOCK, /* a camera or a timer */
     PACE_REQUESTS,
@@ -88,8 +87,7 @@ struct digest {
     double work;             /* in the steady steps: every mean is a total divided by this */
     enum work_basis basis;   /* on which that is equal work to the other runs' of its plan */
     struct timing step_time; /* of the steady steps; for a benchmark, their GPU time */
-    int64_t step_vigintiles[VIGINTILE_COUNT]; /* of a timeline's */
-    double p99_error_ns;                      /* the standard error of step_time.p99; or NAN */
+    double p99_error_ns;     /* the standard error of step_time.p99; or NAN */
     double drift;     /* how much longer the last steps are than the first, as a share; or 0 */
     double wander_ns; /* the standard deviation of the median step between sixths of the run */
     enum pace pace;

@@ -27,7 +27,8 @@ static double incomplete_beta(double a, double b, double x)
     return mirrored ? 1 - value : value;
 }
 
-double student_tail(double t, double degrees)
+/* The chance that Student's t lies further than `t` from 0. */
+static double student_tail(double t, double degrees)
 {
     return incomplete_beta(degrees / 2, 0.5, degrees / (degrees + t * t));
 }

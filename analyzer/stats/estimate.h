@@ -27,7 +27,4 @@ struct estimate estimate_log(struct estimate estimate);
 /* Half the width of the two-sided interval at level 1 - alpha; NAN where the noise is unknown. */
 double estimate_margin(struct estimate estimate, double alpha);
 
-/* The chance that Student's t lies further than `t` from 0. */
-double student_tail(double t, double degrees);
-
 #endif

@@ -480,7 +480,6 @@ static const struct field digest[] = {
     {ONE(digest, steady_count)},
     {ONE(digest, work)},
     {ONE(digest, step_time), .fields = timing},
-    {FIXED(digest, step_vigintiles)},
     {ONE(digest, p99_error_ns)},
     {ONE(digest, drift)},
     {ONE(digest, wander_ns)},

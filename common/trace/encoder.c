@@ -236,15 +236,6 @@ void trace_add_reading(struct trace_encoder *encoder, const struct trace_reading
                                       reading->is_worker});
 }
 
-void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
-                    const struct trace_frame *frames, size_t count)
-{
-    uint32_t frame = 0;
-    for (size_t i = count < TRACE_MAX_FRAMES ? count : TRACE_MAX_FRAMES; i-- > 0;)
-        frame = trace_add_frame(encoder, &frames[i], frame);
-    trace_add_call_stack(encoder, correlation, frame);
-}
-
 void trace_add_gap(struct trace_encoder *encoder, int64_t start, int64_t end, const char *reason)
 {
     if (!check_times(encoder, start, end))

@@ -10,8 +10,6 @@
 #include "common/trace/kernel_records.h"
 #include "common/trace/records.h"
 
-enum { TRACE_MAX_FRAMES = 64 };
-
 struct trace_encoder;
 
 struct trace_bytes {
@@ -52,9 +50,6 @@ void trace_add_call_stack(struct trace_encoder *encoder, uint32_t correlation, u
 /* `frame` is the innermost of the thread's stack, or 0. */
 void trace_add_reading(struct trace_encoder *encoder, const struct trace_reading *reading,
                        uint32_t frame);
-/* The stack of the call with that ID, innermost first. Frames past TRACE_MAX_FRAMES are cut. */
-void trace_add_site(struct trace_encoder *encoder, uint32_t correlation,
-                    const struct trace_frame *frames, size_t count);
 /* A stretch in which events are missing. */
 void trace_add_gap(struct trace_encoder *encoder, int64_t start, int64_t end, const char *reason);
 /* Adds to the counts of records that the encoder never saw. */

@@ -70,9 +70,8 @@ static void launch(size_t index, uint32_t streams, int64_t ns)
 static void add_step(size_t launches, uint32_t streams, int64_t ns)
 {
     struct trace_range range = {.start = now, .name = names.items[0], .thread = 1};
-    trace_add_site(encoder, correlation + 1,
-                   &(struct trace_frame){.file = names.items[0], .function = range.name, .line = 7},
-                   1);
+    struct trace_frame site = {.file = names.items[0], .function = range.name, .line = 7};
+    trace_add_call_stack(encoder, correlation + 1, trace_add_frame(encoder, &site, 0));
     for (size_t i = 0; i < launches; i++)
         launch(i, streams, ns);
     trace_add_call(encoder, &(struct trace_call){now - ns / 2, now + CALL_NS,

@@ -31,6 +31,15 @@ void trace_test_launch(struct trace_encoder *encoder, const char *name, uint32_t
                                              .name = name});
 }
 
+void trace_test_site(struct trace_encoder *encoder, uint32_t correlation,
+                     const struct trace_frame *frames, size_t count)
+{
+    uint32_t frame = 0;
+    while (count > 0)
+        frame = trace_add_frame(encoder, &frames[--count], frame);
+    trace_add_call_stack(encoder, correlation, frame);
+}
+
 void built_trace_append(struct built_trace *trace, const void *bytes, size_t size)
 {
     assert_ok(ARRAY_RESERVE(&trace->bytes, size + 1, &test_error));

@@ -20,6 +20,9 @@ struct trace_encoder *trace_test_encoder(uint64_t run, uint64_t host, int64_t pi
 /* A launch call at `time`, and 1 ms later its kernel. */
 void trace_test_launch(struct trace_encoder *encoder, const char *name, uint32_t correlation,
                        int64_t time, int64_t duration);
+/* The stack of the call with that ID, innermost first. */
+void trace_test_site(struct trace_encoder *encoder, uint32_t correlation,
+                     const struct trace_frame *frames, size_t count);
 
 void built_trace_append(struct built_trace *trace, const void *bytes, size_t size);
 /* A NULL trace loses the chunk. */

@@ -295,8 +295,8 @@ static void test_the_site_is_the_innermost_frame_of_the_users_own(void **state)
     };
     for (uint32_t i = 1; i <= 3; i++)
         trace_test_launch(encoder, "k", i, i * MS, 10);
-    trace_add_site(encoder, 1, stack, 4);
-    trace_add_site(encoder, 2, stack, 2);
+    trace_test_site(encoder, 1, stack, 4);
+    trace_test_site(encoder, 2, stack, 2);
     const struct run *run = end_and_load(SECOND);
     assert_int_equal(run_site(run, run->calls.site[0])->line, 12);
     assert_int_equal(run_site(run, run->calls.site[1])->line, 440);

@@ -56,7 +56,7 @@ static void write_launches(struct trace_encoder *encoder)
     const struct trace_frame stack[] = {
         {.file = "/env/site-packages/torch/nn.py", .function = "linear", .line = 114},
         {.file = "infer.py", .function = "detect", .line = 12}};
-    trace_add_site(encoder, 100, stack, COUNT_OF(stack));
+    trace_test_site(encoder, 100, stack, COUNT_OF(stack));
 }
 
 static void write_end(struct trace_encoder *encoder)
