@@ -60,11 +60,6 @@ void inputs_free(struct inputs *inputs)
     inputs->stored_count = 0;
 }
 
-static bool names_equal(const char *a, const char *b)
-{
-    return a && b ? text_equals(a, b) : a == b;
-}
-
 /* Options that the user left out become the digest's, and others must be the digest's already. */
 static bool adopt_options(struct plan_options *options, const struct digest *digest, bool fills_in,
                           struct error *err)
@@ -77,11 +72,11 @@ static bool adopt_options(struct plan_options *options, const struct digest *dig
         wanted->from = wanted->from != UNKNOWN ? wanted->from : own->from;
         wanted->to = wanted->to != UNKNOWN ? wanted->to : own->to;
     }
-    const char *option = !names_equal(options->step_name, digest->step_name) ? "--step"
-                         : !names_equal(wanted->range_name, own->range_name) ? "--range"
-                         : wanted->from != own->from                         ? "--from"
-                         : wanted->to != own->to                             ? "--to"
-                                                                             : NULL;
+    const char *option = !text_equals_nullable(options->step_name, digest->step_name) ? "--step"
+                         : !text_equals_nullable(wanted->range_name, own->range_name) ? "--range"
+                         : wanted->from != own->from                                  ? "--from"
+                         : wanted->to != own->to                                      ? "--to"
+                                                                                      : NULL;
     return !option ||
            FAIL(err,
                 "%s: this digest was made with another %s or with none, and cannot be cut anew; "

@@ -10,6 +10,12 @@ static inline bool text_equals(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+/* NULL equals only NULL. */
+static inline bool text_equals_nullable(const char *a, const char *b)
+{
+    return a && b ? text_equals(a, b) : a == b;
+}
+
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -19,7 +19,7 @@
 
 struct class
 {
-    struct census census;
+    struct presence presence;
     uint32_t parent; /* the class of all sizes of input; its own index if it is that */
     bool has_common_size;
     double share; /* in the common mix */
@@ -29,7 +29,7 @@ struct balancer {
     struct comparison *comparison;
     ARRAY(struct repeat *) repeats;
     struct operations operations;
-    struct census *steady; /* for each operation */
+    struct presence *steady; /* for each operation */
     struct interner keys;
     ARRAY(struct class) classes;
     uint32_t (*class_of)[MOST_STEP_TYPES]; /* for each repeat */
@@ -55,12 +55,12 @@ static bool list_operations(struct balancer *balancer, struct error *err)
                                 &balancer->repeats.items[run]->digest->tables, err);
     ok = ok && operations_share(&balancer->operations, err);
     balancer->steady =
-        ok ? array_new(balancer->operations.count, sizeof(struct census), err) : NULL;
+        ok ? array_new(balancer->operations.count, sizeof(struct presence), err) : NULL;
     for (size_t run = 0; balancer->steady && run < balancer->repeats.count; run++) {
         const struct run_operations *own = &balancer->operations.runs.items[run];
         for (size_t i = 0; i < own->tables->item_count; i++)
             if (kind_computes(own->tables->items[i].kind) && is_trait(balancer, run, i))
-                census_count(&balancer->steady[own->of_item[i]], run);
+                presence_add(&balancer->steady[own->of_item[i]], run);
     }
     return balancer->steady != NULL;
 }
@@ -74,8 +74,8 @@ static bool count_class(struct balancer *balancer, size_t run, const int64_t key
                      (struct class){.parent = parent == NO_ID ? *id : parent})))
         return false;
     struct class *class = &balancer->classes.items[*id];
-    census_count(&class->census, run);
-    if (parent != NO_ID && class->census.runs == balancer->repeats.count)
+    presence_add(&class->presence, run);
+    if (parent != NO_ID && class->presence.runs == balancer->repeats.count)
         balancer->classes.items[parent].has_common_size = true;
     return true;
 }
@@ -118,7 +118,7 @@ static struct class *class_at(const struct balancer *balancer, size_t run, size_
 
 static bool is_common(const struct balancer *balancer, const struct class *class)
 {
-    return class->census.runs == balancer->repeats.count;
+    return class->presence.runs == balancer->repeats.count;
 }
 
 /* How many of a run's steps are in one class, in common classes, and in those or their parents. */

@@ -44,11 +44,6 @@ struct likeness {
     bool few_inputs; /* as many in every run, though most steps take none */
 };
 
-static bool are_near(double a, double b, double share)
-{
-    return fmax(a, b) <= fmin(a, b) * (1 + share);
-}
-
 static struct likeness likeness_of(const struct plan *plan, const struct run_plan *first)
 {
     const struct parameters *parameters = plan->options->parameters;
@@ -86,7 +81,7 @@ static bool find_overlap(enum overlap *overlap, const struct plan *plan,
                          const struct run_plan *first, size_t stepped, struct error *err)
 {
     struct interner signatures = {0};
-    ARRAY(struct census) censuses = {0};
+    ARRAY(struct presence) presences = {0};
     position_list ids = {0};
     bool ok = true;
     for (size_t run = 0; ok && run < plan->count; run++) {
@@ -95,10 +90,10 @@ static bool find_overlap(enum overlap *overlap, const struct plan *plan,
             uint64_t signature = step_signature(plan, own, &own->steps.list.items[i]);
             uint32_t id;
             ok = interner_add(&signatures, &signature, sizeof signature, &id, err) &&
-                 (id < censuses.count || ARRAY_PUSH(&censuses, err, (struct census){0})) &&
+                 (id < presences.count || ARRAY_PUSH(&presences, err, (struct presence){0})) &&
                  ARRAY_PUSH(&ids, err, id);
             if (ok)
-                census_count(&censuses.items[id], run);
+                presence_add(&presences.items[id], run);
         }
     }
     bool are_alike = true, as_many = true, other_threads = false, has_others = false;
@@ -106,7 +101,7 @@ static bool find_overlap(enum overlap *overlap, const struct plan *plan,
     for (const struct run_plan *own = first; ok && own < plan->runs + plan->count; own++) {
         size_t count = steps_count(&own->steps), shared = 0, span = 0;
         for (size_t i = 0; i < count && at < ids.count; i++) {
-            bool is_shared = censuses.items[ids.items[at++]].runs == stepped;
+            bool is_shared = presences.items[ids.items[at++]].runs == stepped;
             shared += is_shared;
             span = is_shared ? i + 1 : span;
         }
@@ -121,7 +116,7 @@ static bool find_overlap(enum overlap *overlap, const struct plan *plan,
                : are_alike                              ? STEPS_ALIKE
                                                         : STEPS_UNLIKE;
     ARRAY_FREE(&ids);
-    ARRAY_FREE(&censuses);
+    ARRAY_FREE(&presences);
     interner_free(&signatures);
     return ok;
 }

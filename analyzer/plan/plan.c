@@ -7,21 +7,21 @@ static bool share_operations(struct plan *plan, struct error *err)
             return false;
         plan->runs[run].operation_of_item = plan->operations.runs.items[run].of_item;
     }
-    struct census *censuses = operations_share(&plan->operations, err)
-                                  ? array_new(plan->operations.count, sizeof *censuses, err)
-                                  : NULL;
-    plan->is_shared = censuses ? array_new(plan->operations.count, sizeof(bool), err) : NULL;
+    struct presence *presences = operations_share(&plan->operations, err)
+                                     ? array_new(plan->operations.count, sizeof *presences, err)
+                                     : NULL;
+    plan->is_shared = presences ? array_new(plan->operations.count, sizeof(bool), err) : NULL;
     size_t timelines = 0;
     for (size_t run = 0; plan->is_shared && run < plan->count; run++) {
         const struct run_plan *own = &plan->runs[run];
         timelines += own->source == SOURCE_TIMELINE;
         for (size_t i = 0; own->source == SOURCE_TIMELINE && i < own->tables->item_count; i++)
             if (own->tables->items[i].kind == WORK_KERNEL)
-                census_count(&censuses[own->operation_of_item[i]], run);
+                presence_add(&presences[own->operation_of_item[i]], run);
     }
     for (size_t i = 0; plan->is_shared && i < plan->operations.count; i++)
-        plan->is_shared[i] = censuses[i].runs == timelines;
-    free(censuses);
+        plan->is_shared[i] = presences[i].runs == timelines;
+    free(presences);
     return plan->is_shared != NULL;
 }
 

@@ -2,6 +2,8 @@
 #ifndef ANALYZER_PLAN_VOTE_H
 #define ANALYZER_PLAN_VOTE_H
 
+#include <math.h>
+
 #include "analyzer/plan/plan.h"
 
 /* What some part of each run launched. */
@@ -25,5 +27,11 @@ MUST_CHECK bool ballot_count(const struct ballot *ballot, double *work, enum vot
 /* The same, from every run's totals. */
 MUST_CHECK bool vote_on_totals(const struct plan *plan, double *work, enum vote *vote,
                                struct error *err);
+
+/* Whether the larger of two amounts is within that share of the smaller. */
+static inline bool are_near(double a, double b, double share)
+{
+    return fmax(a, b) <= fmin(a, b) * (1 + share);
+}
 
 #endif

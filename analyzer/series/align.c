@@ -81,11 +81,6 @@ static struct traffic traffic_of(const struct digest *digest)
     return traffic;
 }
 
-static bool are_near(double a, double b, double share)
-{
-    return fmax(a, b) <= fmin(a, b) * (1 + share);
-}
-
 static bool have_one_marker(const struct steps *a, const struct steps *b)
 {
     return a->marker && b->marker && a->marker_length == b->marker_length &&

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef ARRAY(struct census) census_list;
+typedef ARRAY(struct presence) presence_list;
 
 bool operations_add_run(struct operations *operations, const struct tables *tables,
                         struct error *err)
@@ -22,15 +22,15 @@ static const char *spelling_of(const struct item *item)
 }
 
 static bool note_spellings(const struct run_operations *own, size_t run, struct interner *spellings,
-                           census_list *censuses, struct error *err)
+                           presence_list *presences, struct error *err)
 {
     for (size_t i = 0; i < own->tables->item_count; i++) {
         const char *spelling = spelling_of(&own->tables->items[i]);
         uint32_t *id = &own->of_item[i];
         if (!interner_add(spellings, spelling, strlen(spelling), id, err) ||
-            (*id == censuses->count && !ARRAY_PUSH(censuses, err, (struct census){0})))
+            (*id >= presences->count && !ARRAY_PUSH(presences, err, (struct presence){0})))
             return false;
-        census_count(&censuses->items[*id], run);
+        presence_add(&presences->items[*id], run);
     }
     return true;
 }
@@ -39,25 +39,25 @@ bool operations_share(struct operations *operations, struct error *err)
 {
     size_t run_count = operations->runs.count;
     struct interner keys = {0};
-    census_list censuses = {0};
+    presence_list presences = {0};
     bool ok = true;
     for (size_t run = 0; ok && run < run_count; run++)
-        ok = note_spellings(&operations->runs.items[run], run, &keys, &censuses, err);
+        ok = note_spellings(&operations->runs.items[run], run, &keys, &presences, err);
     for (size_t run = 0; ok && run < run_count; run++) {
         const struct run_operations *own = &operations->runs.items[run];
         for (size_t i = 0; ok && i < own->tables->item_count; i++) {
             const struct item *item = &own->tables->items[i];
             uint32_t *id = &own->of_item[i];
             /* With its NUL, an operation's key never equals a spelling's. */
-            if (item->kind == WORK_KERNEL && *id < censuses.count &&
-                censuses.items[*id].runs < run_count)
+            if (item->kind == WORK_KERNEL && *id < presences.count &&
+                presences.items[*id].runs < run_count)
                 ok = interner_add(&keys, item->identity.operation,
                                   strlen(item->identity.operation) + 1, id, err);
         }
     }
     operations->count = interner_count(&keys);
     interner_free(&keys);
-    ARRAY_FREE(&censuses);
+    ARRAY_FREE(&presences);
     return ok;
 }
 

@@ -23,15 +23,15 @@ MUST_CHECK bool operations_add_run(struct operations *operations, const struct t
 MUST_CHECK bool operations_share(struct operations *operations, struct error *err);
 void operations_free(struct operations *operations);
 
-/* How many runs have something. They are counted in one after the other. */
-struct census {
+/* How many runs have something. Count all of one run before the next. */
+struct presence {
     uint32_t runs, latest_run;
 };
 
-static inline void census_count(struct census *census, size_t run)
+static inline void presence_add(struct presence *presence, size_t run)
 {
-    census->runs += census->runs == 0 || census->latest_run != run;
-    census->latest_run = (uint32_t)run;
+    presence->runs += presence->runs == 0 || presence->latest_run != run;
+    presence->latest_run = (uint32_t)run;
 }
 
 #endif

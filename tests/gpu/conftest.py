@@ -146,3 +146,14 @@ def recorded(recording, workloads):
         return tuple(folder / f"{stem}.cudelta" for stem in commands)
 
     return get
+
+
+@pytest.fixture
+def traces(recorded):
+    """traces("where.py") gives the good variant's trace and the bad one's."""
+
+    def get(sample):
+        good = f"samples/{sample}"
+        return recorded(f"sample-{sample}", good=good, bad=f"{good} --bad")
+
+    return get

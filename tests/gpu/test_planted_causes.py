@@ -6,15 +6,6 @@ from e2e.test_host_causes import TestFirstRow  # noqa: F401
 pytestmark = pytest.mark.alone
 
 
-@pytest.fixture
-def traces(recorded):
-    def get(sample):
-        good = f"samples/{sample}"
-        return recorded(f"sample-{sample}", good=good, bad=f"{good} --bad")
-
-    return get
-
-
 @pytest.mark.parametrize(
     ("workload", "label", "detail"),
     [

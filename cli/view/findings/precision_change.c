@@ -6,15 +6,10 @@ struct arithmetic {
     const char *precision, *tensor_cores;
 };
 
-static bool are_equal(const char *a, const char *b)
-{
-    return a && b ? text_equals(a, b) : a == b;
-}
-
 static const char *describe(struct prose *prose, struct arithmetic own, struct arithmetic other)
 {
     const char *cores = "";
-    if (own.tensor_cores && !are_equal(own.tensor_cores, other.tensor_cores))
+    if (own.tensor_cores && !text_equals_nullable(own.tensor_cores, other.tensor_cores))
         cores =
             text_equals(own.tensor_cores, "used") ? " on tensor cores" : " without tensor cores";
     return say(prose, "%s%s", own.precision ? own.precision : "an unknown precision", cores);
@@ -23,14 +18,14 @@ static const char *describe(struct prose *prose, struct arithmetic own, struct a
 static const char *fix_for(const char *fast, const char *slow, const struct digest *slow_run)
 {
     uint32_t capability = digest_device(slow_run)->capability_major;
-    bool lost_tf32 = are_equal(fast, precision_name(PRECISION_TF32));
+    bool lost_tf32 = text_equals_nullable(fast, precision_name(PRECISION_TF32));
     if (lost_tf32 && capability > 0 && capability < 8)
         return "That GPU has no TF32, which came with Ampere: use FP16 (autocast) on it.";
-    if (lost_tf32 && are_equal(slow, precision_name(PRECISION_FP32)))
+    if (lost_tf32 && text_equals_nullable(slow, precision_name(PRECISION_FP32)))
         return "Allow TF32: torch.set_float32_matmul_precision('high') and "
                "torch.backends.cudnn.allow_tf32 = True (PyTorch 1.12 turned it off for matrix "
                "products), and check NVIDIA_TF32_OVERRIDE.";
-    if (!are_equal(fast, slow))
+    if (!text_equals_nullable(fast, slow))
         return "Use the same precision on both: check autocast, .half() and the engine's build "
                "flags.";
     return "Tensor cores need sizes and addresses that are multiples of 8, and a library built for "
