@@ -54,6 +54,7 @@ static bool account(struct digest *digest, const struct plan *plan, const struct
 /* A run on its way to a digest. Only the plan needs all runs at once; the rest is side by side. */
 struct job {
     const struct run *run;
+    size_t set;
     struct selection selection;
     struct digest *digest;
     struct plan *plan;
@@ -66,7 +67,8 @@ static bool tabulate_job(void *jobs, size_t index, struct error *err)
         return FAIL_WITHIN(err, "%s", job->run->name);
     job->plan->runs[index] = (struct run_plan){.selection = &job->selection,
                                                .tables = &job->digest->tables,
-                                               .source = job->digest->source};
+                                               .source = job->digest->source,
+                                               .set = job->set};
     return true;
 }
 
@@ -77,14 +79,14 @@ static bool account_job(void *jobs, size_t index, struct error *err)
            FAIL_WITHIN(err, "%s", job->run->name);
 }
 
-static bool add_job(struct job *jobs, struct digest_set *set, struct plan *plan,
-                    const struct run *run, struct error *err)
+static bool add_job(struct job *jobs, struct digest_set *set, struct job job, struct error *err)
 {
     struct digest *digest = ARRAY_RESERVE(set, 1, err) ? array_new(1, sizeof *digest, err) : NULL;
     if (!digest)
         return false;
     set->items[set->count++] = digest;
-    jobs[plan->count++] = (struct job){.run = run, .digest = digest, .plan = plan};
+    job.digest = digest;
+    jobs[job.plan->count++] = job;
     return true;
 }
 
@@ -99,7 +101,8 @@ bool digests_make(struct digest_set *sets, const struct run_set *runs, size_t se
     bool ok = jobs && plan.runs;
     for (size_t set = 0; set < set_count; set++)
         for (size_t i = 0; ok && i < runs[set].count; i++)
-            ok = add_job(jobs, &sets[set], &plan, runs[set].items[i], err);
+            ok = add_job(jobs, &sets[set],
+                         (struct job){.run = runs[set].items[i], .set = set, .plan = &plan}, err);
     ok = ok && parallel_each(count, tabulate_job, jobs, err) && plan_make(&plan, err) &&
          parallel_each(count, account_job, jobs, err);
     plan_free(&plan);

@@ -58,7 +58,10 @@ static double p99_error_of(int64_t *times, size_t count)
     double above = fmin(0.99 + reach, 1);
     double width =
         (double)(quantile_of(times, count, above) - quantile_of(times, count, 0.99 - reach));
-    return width * reach / (above - 0.99 + reach);
+    /* With under a hundred steps it is just the longest, which another run may well not match. */
+    double of_longest = (double)(quantile_of(times, count, 1) - median_of(times, count)) *
+                        (1 - (double)count / 100) / 2;
+    return fmax(width * reach / (above - 0.99 + reach), of_longest);
 }
 
 static size_t count_steps(struct digest *digest)

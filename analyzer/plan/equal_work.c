@@ -18,18 +18,22 @@
 struct traffic {
     double steps, downloads; /* the latter a step */
     double most_input, mean_input;
+    double blocks;       /* that a step's kernels launch */
     size_t later_inputs; /* steps that take one, after start-up */
 };
 
 static struct traffic traffic_of(const struct run_plan *own)
 {
-    struct traffic traffic = {(double)steps_count(&own->steps), 0, 0, 0, 0};
+    struct traffic traffic = {.steps = (double)steps_count(&own->steps)};
     for (size_t i = 1; i < steps_count(&own->steps); i++) {
         const struct step *step = &own->steps.list.items[i];
         double input = 0;
         for (size_t at = step->first; at < step->last; at++) {
             const struct item *item = &own->tables->items[lane_item_at(own->lane, at)];
             input += item->kind == WORK_COPY ? lane_input_at(own->lane, at) : 0;
+            traffic.blocks +=
+                shape_blocks(&run_work(own->lane->run, lane_work_at(own->lane, at))->shape) /
+                (traffic.steps - 1);
             traffic.downloads += (item->direction == COPY_DEVICE_TO_HOST) / (traffic.steps - 1);
         }
         traffic.later_inputs += input > 0 && (double)i >= own->lane->parameters->few_steps;
@@ -61,7 +65,9 @@ static struct likeness likeness_of(const struct plan *plan, const struct run_pla
                             are_near(b.mean_input, b.most_input, parameters->size_class) &&
                             fabs(a.mean_input * a.steps - b.mean_input * b.steps) <
                                 fmax(a.most_input, b.most_input);
-        all.batch_size &= are_near(a.most_input, b.most_input, parameters->size_class);
+        /* A larger batch has larger grids too, and another data type does not. */
+        all.batch_size &= are_near(a.most_input, b.most_input, parameters->size_class) ||
+                          2 * log(b.blocks / a.blocks) / log(b.mean_input / a.mean_input) < 1;
         all.input_and_results &=
             own->steps.has_input &&
             (a.steps == b.steps || (are_near(a.mean_input, b.mean_input, parameters->size_class) &&

@@ -299,9 +299,24 @@ static int compare_levels(const void *left, const void *right)
     return COMPARE(((const struct level *)left)->length, ((const struct level *)right)->length);
 }
 
+/* Loading the weights repeats too, ahead of a single pass that does nearly all the work. */
+static bool work_recurs(const struct lane *lane)
+{
+    double all = 0, recurring = 0;
+    for (size_t i = 0; i < lane->tables->item_count; i++) {
+        const struct item *item = &lane->tables->items[i];
+        double ns = kind_computes(item->kind) ? (double)item->timing.total : 0;
+        all += ns;
+        recurring += (double)item->timing.count >= lane->parameters->least_repeats ? ns : 0;
+    }
+    return recurring >= lane->parameters->slight_work * all;
+}
+
 bool levels_find(struct levels *levels, const struct lane *lane, const char *function,
                  struct error *err)
 {
+    if (!work_recurs(lane))
+        return true;
     struct finder finder = {.parameters = lane->parameters};
     bool ok = launches_list(&finder.launches, lane, err);
     finder.symbol_count = launches_symbol_count(&finder.launches);

@@ -9,11 +9,12 @@
 #include "analyzer/plan/steps.h"
 #include "analyzer/tables/operations.h"
 
-/* The first three fields are given to plan_make, and must outlive the plan. */
+/* The first four fields are given to plan_make, and must outlive the plan. */
 struct run_plan {
     const struct selection *selection;
     const struct tables *tables;
     enum source source;
+    size_t set; /* equal for repeats */
 
     const uint32_t *operation_of_item; /* IDs that all runs share */
     /* A timeline's. `lane` gives the headline, and `steps` are its; one if nothing repeats. */

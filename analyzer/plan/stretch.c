@@ -127,6 +127,17 @@ static size_t finished_steps(const struct steps *steps)
     return count - (count > 1 && steps->list.items[count - 1].state == STEP_LEFT_OUT);
 }
 
+/* A repeat that stopped early just has fewer steps, and cuts no other run short. */
+static double longest_repeat(const struct plan *plan, size_t set, const double *steps_per_work)
+{
+    double longest = 0;
+    for (size_t run = 0; run < plan->count; run++)
+        if (plan->runs[run].set == set && plan->runs[run].has_steps)
+            longest =
+                fmax(longest, (double)finished_steps(&plan->runs[run].steps) / steps_per_work[run]);
+    return longest;
+}
+
 static void mark_stretch(struct run_plan *own, double from, double to, bool takes_epilogue,
                          double steps_per_work)
 {
@@ -221,7 +232,7 @@ bool choose_stretch(struct plan *plan, const double *steps_per_work, struct erro
         struct settling settling = settling_of(own, &norms);
         startup = fmax(startup, (double)settling.startup / steps_per_work[run]);
         slow = fmin(slow, (double)settling.slow / steps_per_work[run]);
-        shortest = fmin(shortest, (double)finished_steps(&own->steps) / steps_per_work[run]);
+        shortest = fmin(shortest, longest_repeat(plan, own->set, steps_per_work));
         longest = fmax(longest, (double)steps_count(&own->steps) / steps_per_work[run]);
         stepped++;
         epilogues += own->steps.has_epilogue;

@@ -22,13 +22,14 @@ def write_trace(path, kernels, steps=30, host_us=100, between_us=0, marker="infe
 
     for step in range(steps):
         begin = now
+        jitter = (step + steps // 15) % 3  # out of phase between runs of 30 and 45 steps
         now += host_us
         for name, duration in kernels.items():
             shape = {"grid": [64, 2, 1], "block": [128, 1, 1], "registers per thread": 40}
             link = {"correlation": len(events) + 1}
             add("cuda_runtime", "cudaLaunchKernel", now, 5, **link)
-            add("kernel", name, now + 6, duration + step % 3, device=0, stream=7, **link, **shape)
-            now += 7 + duration + step % 3
+            add("kernel", name, now + 6, duration + jitter, device=0, stream=7, **link, **shape)
+            now += 7 + duration + jitter
         add("user_annotation", marker, begin, now - begin)
         now += between_us
     path.write_text(json.dumps({"schemaVersion": 1, "traceEvents": events}))
@@ -49,7 +50,7 @@ def test_the_verdict_comes_first_and_the_advice_last(cudelta, old, new):
     paragraphs = cudelta.text("diff", old, new).split("\n\n")
     assert paragraphs[0].splitlines()[0] == "B is 19.7% slower: 1.02 ms -> 1.22 ms per step"
     assert re.search(r"\+200\.0 us +100% +blur +601\.0 us +801\.0 us", paragraphs[1])
-    assert paragraphs[-1].startswith("Next: blur")
+    assert paragraphs[-1].startswith("Next: For the counters of blur")
 
 
 @pytest.mark.parametrize(("limit", "status"), [("5%", 1), ("19", 1), ("19.65%", 3), ("20%", 0)])
@@ -122,7 +123,7 @@ def test_several_runs_a_side(cudelta, old, new):
         ("diff A --vs", "after --vs"),
         ("diff --vs A A", "between"),
         ("diff - -", "only one run"),
-        ("diff A A --metric fps", "wall, gpu, p99 or startup"),
+        ("diff A A --metric fps", "wall, gpu, active, p99 or startup"),
         ("diff A A --metric startup", "from the program's first CUDA call"),
         ("diff A A --fail-over lots", "a percentage"),
         ("diff A A --fail-over 0.2", "a percentage"),

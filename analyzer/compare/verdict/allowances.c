@@ -42,6 +42,23 @@ static double host_noise_ns(const struct comparison *comparison)
                 parameters->most_host_noise * base);
 }
 
+/*
+ * A launch call does the same work in any program, so it measures the host's speed. Where that
+ * moved between two single runs, as it does on a shared machine, all host time moves with it, and
+ * an interpreter's, which leans on the caches, by more.
+ */
+static double host_speed_ns(const struct comparison *comparison, double sign)
+{
+    const struct side *fast = &comparison->sides[sign < 0], *slow = &comparison->sides[sign > 0];
+    double slowdown = slow->typical->launch_call_ns / fast->typical->launch_call_ns - 1;
+    double base = comparison_base_ns(comparison);
+    if (comparison_has_repeats(comparison) || !compares_idle_time(comparison) ||
+        !calls_are_balanced(fast->typical->contents.launches, slow->typical->contents.launches))
+        return 0;
+    return fmin(fmax(2 * slowdown * (base - fast->profile.means[MEASURE_BUSY]), 0),
+                comparison->parameters->most_host_noise * base);
+}
+
 /* A decoding step's attention takes as long as its prompt is, though it is launched alike. */
 static double attention_delta_ns(const struct comparison *comparison)
 {
@@ -111,7 +128,7 @@ enum doubt weigh_allowances(struct comparison *comparison)
     double host_delta = host_delta_ns(comparison);
     double on_host = fmax(sign * host_delta, 0);
     double on_gpu = fmax(sign * (delta - host_delta), 0);
-    double noise = host_noise_ns(comparison);
+    double noise = host_noise_ns(comparison) + host_speed_ns(comparison, sign);
     /* The gaps between a graph's nodes are hidden in a graph that is traced whole. */
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);

@@ -96,6 +96,10 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     double most = comparison->verdict == VERDICT_INCONCLUSIVE
                       ? fmax(comparison->interval.high, change)
                       : change;
+    /* In a paced run, a gain on the host that may be chance does not cancel a loss on the GPU. */
+    if (comparison->metric == METRIC_ACTIVE && !comparison->metric_was_asked &&
+        comparison->verdict != VERDICT_FASTER)
+        most = fmax(most, delta_in(comparison, MEASURE_BUSY));
     /* More steps of a light type lower the mean, though they may be added work. */
     double mix = (double)comparison->terms[TERM_MIX];
     most += (doubt == DOUBT_MIX ? fabs(mix) : fmax(mix, 0)) +

@@ -51,6 +51,13 @@ void remark_on_equal_work(struct view *view)
     if (view->comparison->metric != METRIC_STARTUP)
         remark_on_step(view);
     remark_on_terms(view);
+    const struct comparison *comparison = view->comparison;
+    if (comparison->excluded.kind == EXCLUDED_WAITING &&
+        delta_in(comparison, MEASURE_WALL) * comparison_delta_ns(comparison) < 0)
+        say_into(&view->prose, &view->remarks,
+                 "But with its waiting, a step went from %s to %s: see the notes.",
+                 figure_time(comparison->sides[SIDE_A].profile.means[MEASURE_WALL]).text,
+                 figure_time(comparison->sides[SIDE_B].profile.means[MEASURE_WALL]).text);
 }
 
 static void note_stretch(struct view *view, int side)
@@ -71,7 +78,7 @@ static void note_stretch(struct view *view, int side)
                  side_letter(side),
                  digest->basis == BASIS_INPUT ? "take in as much input as" : "launch as much as",
                  side_letter(!side));
-    if (digest->beyond_count > 0 &&
+    if (digest->beyond_count > 1 &&
         fabs(digest->beyond_ns / (double)digest->step_time.mean - 1) > least &&
         (double)digest->beyond_count > least * (double)digest->steady_count)
         say_into(prose, &view->notes,
