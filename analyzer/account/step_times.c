@@ -71,7 +71,8 @@ static size_t count_steps(struct digest *digest)
     size_t main_type = 0;
     digest->step_count = (int64_t)steps_count(steps);
     digest->warmup_count = 0;
-    for (const struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
+    for (size_t i = 0; i < steps_count(steps); i++) {
+        const struct step *step = &steps->list.items[i];
         digest->warmup_count += step->state == STEP_WARMUP;
         digest->beyond_count += step->state == STEP_BEYOND;
         digest->beyond_ns += step->state == STEP_BEYOND ? (double)step_ns(step) : 0;

@@ -56,7 +56,10 @@ static bool is_transfer(const struct comparison *comparison, const struct pair *
 
 static bool is_transfer_or_same_kernel(const struct comparison *comparison, const struct pair *pair)
 {
-    return is_transfer(comparison, pair) || (pair->changed && pair->match <= MATCH_RENAMED);
+    /* Page faults come in bursts, which a few steps cannot tell from noise. */
+    bool changed =
+        pair->changed || fabs(pair_delta_ns(pair)) > fmin(pair->of[SIDE_A].ns, pair->of[SIDE_B].ns);
+    return is_transfer(comparison, pair) || (changed && pair->match <= MATCH_RENAMED);
 }
 
 static void compare(struct diff_rule_context *context)

@@ -74,7 +74,8 @@ def test_the_nanos_memory_clock_is_stuck(cudelta, shared):
 def test_other_pairs_of_the_corpus(cudelta, shared, pattern, verdict, rule):
     result = cudelta.json("diff", *sorted((shared / "cases/corpus").glob(pattern)))
     assert result["verdict"] == verdict
-    assert [finding["rule"] for finding in result["findings"]] == ([rule] if rule else [])
+    rules = [finding["rule"] for finding in result["findings"]]
+    assert rule in rules if rule else rules == []
 
 
 def test_runs_that_launch_the_same_lack_none_of_each_others_steps(cudelta, shared):

@@ -130,7 +130,7 @@ static void launch(struct sim *sim, const char *api, const struct work *work, do
                    bool blocks)
 {
     int64_t *done = &sim->stream_done[sim->stream];
-    int64_t ready = sim->now + SIM_LAUNCH_NS + SIM_LATENCY_NS;
+    int64_t ready = sim->now + SIM_LAUNCH_NS + sim->extra_launch_ns + SIM_LATENCY_NS;
     struct gpu_op op = {.start = *done > ready ? *done : ready,
                         .correlation = sim->correlation + !sim->is_in_graph};
     *done = op.end = op.start + noisy(sim, ns);
@@ -140,7 +140,9 @@ static void launch(struct sim *sim, const char *api, const struct work *work, do
     assert_ok(run_intern_stream(sim->run, stream, &op.stream, &test_error));
     assert_ok(gpu_ops_push(&sim->run->ops, &op, &test_error));
     if (!sim->is_in_graph)
-        call_until(sim, api, blocks ? op.end + SIM_LATENCY_NS : sim->now + SIM_LAUNCH_NS);
+        call_until(sim, api,
+                   blocks ? op.end + SIM_LATENCY_NS
+                          : sim->now + SIM_LAUNCH_NS + sim->extra_launch_ns);
 }
 
 void sim_kernel(struct sim *sim, const char *name, double ns)

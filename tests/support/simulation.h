@@ -19,6 +19,7 @@ struct sim {
     double noise; /* the spread of each duration, as a share of it */
     uint32_t stream, first_stream_number, thread;
     uint32_t grid;
+    int64_t extra_launch_ns;
     bool is_in_graph;     /* the last call launches the work */
     uint32_t site, frame; /* or NO_ID */
 };

@@ -110,25 +110,6 @@ static bool is_large_enough(const struct comparison *comparison, const struct pa
            size > tracing_call_allowance(comparison) * fmin(a->calls, b->calls);
 }
 
-/*
- * A few steps prove little, but their calls can: if every call on one side is longer than every
- * call on the other, chance would have to pick that one of all the ways to deal the calls out.
- */
-static bool calls_lie_apart(const struct comparison *comparison, const struct pair *pair,
-                            double tests)
-{
-    if (comparison_has_repeats(comparison) || pair->of[SIDE_A].count != 1 ||
-        pair->of[SIDE_B].count != 1)
-        return false;
-    int slower = pair_delta_ns(pair) > 0 ? SIDE_B : SIDE_A;
-    const struct timing *slow = &pair_lead(comparison, pair, slower)->item->timing;
-    const struct timing *fast = &pair_lead(comparison, pair, !slower)->item->timing;
-    double log_ways = lgamma((double)slow->count + (double)fast->count + 1) -
-                      lgamma((double)slow->count + 1) - lgamma((double)fast->count + 1);
-    return fast->max != UNKNOWN && slow->min > fast->max &&
-           2 * tests * exp(-log_ways) < 1 - comparison_confidence(comparison);
-}
-
 /* Where the calls a step vary, the time a call can show a change that the time a step hides. */
 static void test_pair(const struct comparison *comparison, struct pair *pair, double tests)
 {
@@ -139,7 +120,7 @@ static void test_pair(const struct comparison *comparison, struct pair *pair, do
     a.time.mean = pair->of[SIDE_A].ns;
     b.time.mean = pair->of[SIDE_B].ns;
     pair->interval = interval_between(comparison, a.time, b.time, tests);
-    pair->changed = is_beyond_noise(pair->interval) || calls_lie_apart(comparison, pair, tests);
+    pair->changed = is_beyond_noise(pair->interval);
     double from_calls =
         (b.time_per_call.mean - a.time_per_call.mean) * fmin(a.calls.mean, b.calls.mean);
     if (!pair->changed && !is_split && from_calls / pair_delta_ns(pair) >= 0.5)
