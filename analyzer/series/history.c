@@ -1,5 +1,8 @@
 #include "analyzer/series/history.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "analyzer/series/align.h"
 #include "analyzer/unknown.h"
 
@@ -47,10 +50,10 @@ static bool counts(const struct point *point)
     return !isnan(point->ns) && !point->is_outlier;
 }
 
-static size_t window_for(const struct history *history, size_t index)
+static size_t window_for(const struct point *first, double noise)
 {
-    double change = log(history->points[index].level_ns / history->points[index - 1].level_ns);
-    double runs = ceil(2 * pow(CLEAR_ERRORS * history->noise / change, 2));
+    double change = log(first->level_ns / first[-1].level_ns);
+    double runs = ceil(2 * pow(CLEAR_ERRORS * noise / change, 2));
     return (size_t)fmin(fmax(runs, LEAST_WINDOW), MOST_WINDOW);
 }
 
@@ -59,10 +62,11 @@ static bool gather_side(const struct history *history, struct history_change *ch
                         digest_source *source, void *context, struct error *err)
 {
     struct digest_set *set = &change->digests[side];
-    size_t window = window_for(history, change->index);
+    const struct point *points = change->is_of_waiting ? history->wall_points : history->points;
+    size_t window = window_for(&points[change->index], history->noise);
     for (size_t at = change->index - (side == SIDE_A); at < history->runs.count;
          at = side == SIDE_A ? at - 1 : at + 1) {
-        const struct point *point = &history->points[at];
+        const struct point *point = &points[at];
         if (side == SIDE_B && point->is_change && at > change->index)
             break;
         if (counts(point) && ++change->lengths[side] <= window) {
@@ -90,31 +94,82 @@ static bool explain(const struct history *history, struct history_change *change
     return change->comparison && diff_findings_of(&change->findings, change->comparison, err);
 }
 
+static struct point *find_levels(struct history *history, enum metric metric, double *noise,
+                                 const struct parameters *parameters, struct error *err)
+{
+    size_t count = history->runs.count, timed = 0;
+    struct point *points = arena_new(&history->arena, count, sizeof *points, err);
+    if (!points)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        points[i].ns = history->runs.items[i].ns[metric];
+        timed += !isnan(points[i].ns);
+    }
+    bool ok = timed >= LEAST_POINTS ||
+              FAIL(err, "%zu of these runs have %s time, and it takes %d to measure their noise",
+                   timed, metric_name(metric), LEAST_POINTS);
+    return ok && find_change_points(points, count, noise, parameters, err) ? points : NULL;
+}
+
+/* Wall time changed at that run, and the time without waiting holds less than half of it. */
+static bool waiting_changes_at(const struct history *history, size_t index)
+{
+    const struct point *wall = history->wall_points, *active = history->points;
+    if (!wall || !wall[index].is_change)
+        return false;
+    double in_wall = wall[index].level_ns - wall[index - 1].level_ns;
+    return (active[index].level_ns - active[index - 1].level_ns) / in_wall < 0.5;
+}
+
 bool history_find_changes(struct history *history, struct comparison_options options,
                           digest_source *source, void *context, struct error *err)
 {
-    size_t count = history->runs.count, timed = 0;
     history->metric = options.metric == METRIC_AUTO ? usual_metric(history) : options.metric;
-    options.metric = history->metric;
-    history->points = arena_new(&history->arena, count, sizeof *history->points, err);
+    history->points =
+        find_levels(history, history->metric, &history->noise, options.parameters, err);
     if (!history->points)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        history->points[i].ns = history->runs.items[i].ns[history->metric];
-        timed += !isnan(history->points[i].ns);
-    }
-    if (timed < LEAST_POINTS)
-        return FAIL(err, "%zu of these runs have %s time, and it takes %d to measure their noise",
-                    timed, metric_name(history->metric), LEAST_POINTS);
-    if (!find_change_points(history->points, count, &history->noise, options.parameters, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (history->points[i].is_change &&
-            !(ARRAY_PUSH(&history->changes, err, (struct history_change){.index = i}) &&
-              explain(history, &history->changes.items[history->changes.count - 1], &options,
-                      source, context, err)))
+    if (options.metric == METRIC_AUTO && history->metric == METRIC_ACTIVE) {
+        double noise;
+        history->wall_points = find_levels(history, METRIC_WALL, &noise, options.parameters, err);
+        if (!history->wall_points)
             return false;
-    return true;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < history->runs.count; i++) {
+        if (history->points[i].is_change)
+            ok = ARRAY_PUSH(&history->changes, err, (struct history_change){.index = i});
+        if (ok && waiting_changes_at(history, i))
+            ok = ARRAY_PUSH(&history->changes, err,
+                            (struct history_change){.is_of_waiting = true, .index = i});
+    }
+    for (size_t i = 0; ok && i < history->changes.count; i++) {
+        struct history_change *change = &history->changes.items[i];
+        options.metric = change->is_of_waiting ? METRIC_WALL : history->metric;
+        ok = explain(history, change, &options, source, context, err);
+    }
+    return ok;
+}
+
+/* A shell puts "run1.json" before "run10.json" or after it, as its locale has it. */
+static bool can_sort_before(const char *a, const char *b)
+{
+    for (; *a && *a == *b; b++)
+        a++;
+    return (unsigned char)*a <= (unsigned char)*b || ispunct((unsigned char)*b);
+}
+
+size_t history_misordered_run(const struct history *history)
+{
+    size_t first = 0;
+    for (size_t i = 1; i < history->runs.count; i++) {
+        const char *before = history->runs.items[i - 1].name, *name = history->runs.items[i].name;
+        if (!can_sort_before(before, name))
+            return 0;
+        if (first == 0 && strverscmp(before, name) > 0)
+            first = i;
+    }
+    return first;
 }
 
 void history_free(struct history *history)

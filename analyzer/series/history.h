@@ -13,6 +13,7 @@ struct history_run {
 };
 
 struct history_change {
+    bool is_of_waiting;         /* which the history's metric leaves out; it is compared by wall */
     size_t index, previous;     /* the first run at the new level, and the last at the old */
     size_t lengths[SIDE_COUNT]; /* how many runs each of the two levels has */
     struct digest_set digests[SIDE_COUNT]; /* the nearest of those */
@@ -23,7 +24,8 @@ struct history_change {
 /* All zeroes is empty. */
 struct history {
     ARRAY(struct history_run) runs;
-    struct point *points; /* one for each run */
+    struct point *points;      /* one for each run */
+    struct point *wall_points; /* likewise, where waiting is left out unasked; else NULL */
     enum metric metric;
     double noise; /* between runs, as a share; NAN with too few */
     ARRAY(struct history_change) changes;
@@ -40,6 +42,8 @@ typedef struct digest *digest_source(void *context, size_t index, struct error *
 /* Once all runs are added. It asks for the digests on either side of each change. */
 MUST_CHECK bool history_find_changes(struct history *history, struct comparison_options options,
                                      digest_source *source, void *context, struct error *err);
+/* A run whose name has a lower number than the one before, in names sorted as text; else 0. */
+size_t history_misordered_run(const struct history *history);
 void history_free(struct history *history);
 
 #endif

@@ -37,6 +37,12 @@ static bool is_file(const char *path)
     return !text_equals(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static bool add_run(struct history *history, struct series *series, size_t index, struct error *err)
 {
     const char *path = series->options.operands.items[index];
@@ -110,6 +116,10 @@ static int parse_and_follow(struct series *series, int argc, char **argv)
         ok = diff_options_take(options, DIFF_OPERAND, argv[optind], &err);
     if (!ok)
         return notice_bad_usage("history", "%s", err.message);
+    const char *only = options->operands.count == 1 ? options->operands.items[0] : NULL;
+    if (only && is_folder(only))
+        return notice_bad_usage("history", "a folder is one run; for the runs in it, give %s%s*",
+                                only, text_ends_with(only, "/") ? "" : "/");
     if (options->operands.count < LEAST_POINTS)
         return notice_bad_usage("history", "give %d runs or more; 'cudelta diff' compares two",
                                 LEAST_POINTS);

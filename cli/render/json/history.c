@@ -7,6 +7,7 @@ static void write_change(struct json *json, const struct history *history,
     json_object(json, NULL);
     json_integer(json, "index", (int64_t)change->index);
     json_string(json, "name", history->runs.items[change->index].name);
+    json_string(json, "metric", metric_name(change->comparison->metric));
     json_integer(json, "before_ns", change->comparison->ns[SIDE_A]);
     json_integer(json, "after_ns", change->comparison->ns[SIDE_B]);
     json_integer(json, "runs_before", (int64_t)change->lengths[SIDE_A]);

@@ -13,16 +13,30 @@ static void write_head(struct view *view)
 {
     const struct history *history = view->history;
     struct prose *prose = &view->prose;
-    size_t count = history->runs.count, changes = history->changes.count;
+    size_t count = history->runs.count, in_waiting = 0;
+    for (size_t i = 0; i < history->changes.count; i++)
+        in_waiting += history->changes.items[i].is_of_waiting;
+    size_t changes = history->changes.count - in_waiting;
     double first = history->points[0].level_ns, last = history->points[count - 1].level_ns;
     const char *runs = cell_of(view, figure_count((double)count));
-    if (changes == 0)
+    if (changes == 0 && in_waiting > 0)
+        view->headline = say(prose, "%zu change%s in waiting in %s runs, and none in the rest: %s",
+                             in_waiting, plural((double)in_waiting), runs, figure_time(first).text);
+    else if (changes == 0)
         view->headline = say(prose, "No change in %s runs: %s", runs, figure_time(first).text);
     else
         view->headline =
             say(prose, "%zu change%s in %s runs: %s -> %s", changes, plural((double)changes), runs,
                 figure_time(first).text, figure_time(last).text);
+    if (changes > 0 && in_waiting > 0)
+        view->headline = say(prose, "%s, and %zu in waiting", view->headline, in_waiting);
     view->headline_style = STYLE_STRONG;
+    size_t misordered = history_misordered_run(history);
+    if (misordered > 0)
+        view->warning = say(prose,
+                            "The names are out of numeric order: %s comes before %s. If the "
+                            "numbers are the order of the runs, list them with $(ls -v ...).",
+                            name_of(history, misordered - 1), name_of(history, misordered));
     say_into(prose, &view->remarks,
              "That is %s time, which varies by %s between runs (one standard deviation).",
              metric_name(history->metric), figure_share(history->noise).text);
@@ -67,6 +81,10 @@ static void note_runs(struct view *view, bool (*applies)(const struct history *,
 static void write_notes(struct view *view)
 {
     const struct history *history = view->history;
+    if (view->warning && view->options.format == OUTPUT_JSON)
+        say_into(&view->prose, &view->notes, "%s", view->warning);
+    else if (view->warning)
+        say_into(&view->prose, &view->remarks, "Warning: %s", view->warning);
     note_runs(view, is_outlier, "Left out, as single runs unlike both their neighbours");
     note_runs(view, is_untimed, "Left out, for want of that time or of any GPU work");
     note_runs(view, is_incomplete, "Cut short or missing events");
@@ -77,6 +95,18 @@ static void write_notes(struct view *view)
                      "The change at %s rests on that one run. The next will tell whether it lasts.",
                      name_of(history, change->index));
     }
+}
+
+static void add_change_in_waiting(struct view *view, const struct history_change *change)
+{
+    const int64_t *ns = change->comparison->ns;
+    add_section(view, TOPIC_CHANGE,
+                say(&view->prose, "At %s: the waiting changed: %s -> %s per step",
+                    name_of(view->history, change->index), figure_time((double)ns[SIDE_A]).text,
+                    figure_time((double)ns[SIDE_B]).text));
+    add_paragraph(view, (struct paragraph){
+                            .text = "That can be another rate of input, dropped frames or a slow "
+                                    "data loader. Add --metric wall to follow and explain it."});
 }
 
 /* The sections move to this view. Their texts stay with the diff's, which it owns. */
@@ -154,7 +184,10 @@ struct view *view_of_history(const struct history *history, const struct view_op
     for (size_t i = 0; view->prose.ok && i < view->remarks.count; i++)
         add_paragraph(view, (struct paragraph){.text = view->remarks.items[i]});
     for (size_t i = 0; view->prose.ok && i < history->changes.count; i++)
-        add_change(view, &history->changes.items[i], view->changes[i]);
+        if (history->changes.items[i].is_of_waiting)
+            add_change_in_waiting(view, &history->changes.items[i]);
+        else
+            add_change(view, &history->changes.items[i], view->changes[i]);
     if (options->all)
         add_runs(view);
     add_notes(view);
