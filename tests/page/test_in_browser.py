@@ -203,13 +203,13 @@ def test_the_keyboard_alone_reaches_a_kernel_through_the_timeline(show, either):
     assert in_view(page) == ""
     for _ in range(10):
         page.press("ArrowRight")
-        if page.texts(".readout b") == ["gemm<float>"]:
+        if page.texts("#step .readout b") == ["gemm<float>"]:
             break
     page.press("Enter")
     assert page.texts(".open .toggle:focus") == ["gemm<float>"]
     page.each(".timeline", "e.focus()")
     page.press("ArrowUp")
-    assert page.texts(".readout b")[0].startswith("idle ")
+    assert page.texts("#step .readout b")[0].startswith("idle ")
 
 
 @pytest.mark.parametrize("command", ["diff", "report"])

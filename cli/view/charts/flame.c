@@ -100,6 +100,8 @@ static void keep_widest(struct view *view, const struct merger *merger)
             continue;
         bar.parent = bar.parent == NO_ID ? NO_ID : places[bar.parent];
         bar.label = bar.node ? phrase_context(&view->prose, bar.node) : bar.label;
+        if (bar.node && bar.node->kind == CONTEXT_IDLE && !bar.node->state && !bar.node->activity)
+            bar.label = "GPU idle";
         places[i] = (uint32_t)view->flame_count;
         view->flame[view->flame_count++] = bar;
     }
