@@ -192,6 +192,7 @@ bool diff_findings_of(struct diff_findings *findings, const struct comparison *c
             context.rule->compare(&context);
     }
     free(is_claimed);
+    findings->new_graph_break = find_new_graph_break(comparison);
     sort_changes(findings->changes.items, findings->changes.count);
     return context.ok && break_down(findings, comparison, err) &&
            list_differences(findings, comparison, err);

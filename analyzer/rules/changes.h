@@ -27,6 +27,7 @@ struct diff_findings {
     struct breakdown leading;             /* no rows where the kernels explain the change as well */
     struct breakdown functions, packages;
     struct more_calls more_waits, more_copies;
+    struct call_site new_graph_break; /* of torch.compile, on B; its file is NULL for none */
     struct arena arena;
 };
 
@@ -79,6 +80,9 @@ struct blamed_places places_of_item(const struct item *item);
 bool change_is_material(const struct comparison *comparison, double delta_ns);
 
 bool uses_managed_memory(const struct digest *digest);
+
+/* In graph_break.c. */
+struct call_site find_new_graph_break(const struct comparison *comparison);
 
 /* The last part of diff_findings_of, in environment.c. */
 MUST_CHECK bool list_differences(struct diff_findings *findings,

@@ -20,6 +20,7 @@ enum symptom {
     STARTUP = 1 << 9,
     LAYERS = 1 << 10, /* or TensorRT's time as a whole */
     SYMPTOM_COUNT = 11,
+    STALLS = 1 << 11, /* they show even where they leave the verdict in doubt */
     HOST = HOST_CODE | CUDA_CALLS,
     SPEED = SAME_KERNELS | LAYERS,
     HARDWARE =
@@ -79,7 +80,7 @@ static const struct {
     {FACT_PREFIX_VARIABLE "OPENBLAS", HOST_CODE},
     {FACT_PREFIX_SETTING "torch.matmul.allow_tf32", PRECISION | OTHER_MATRIX_KERNELS},
     {FACT_PREFIX_SETTING "torch.cudnn.allow_tf32", PRECISION | OTHER_MATRIX_KERNELS},
-    {FACT_PREFIX_SETTING "torch.cudnn.benchmark", OTHER_MATRIX_KERNELS | STARTUP | HOST},
+    {FACT_PREFIX_SETTING "torch.cudnn.benchmark", OTHER_MATRIX_KERNELS | STARTUP | HOST | STALLS},
     {FACT_PREFIX_SETTING "torch.cudnn", OTHER_KERNELS | HOST_CODE},
     {FACT_PREFIX_SETTING, OTHER_KERNELS},
     {FACT_PREFIX_OPTION, LAYERS | HARDWARE},
@@ -112,6 +113,7 @@ static unsigned symptoms_of(const struct diff_findings *findings,
                             const struct comparison *comparison)
 {
     unsigned symptoms = change_of(findings, &rule_slow_start, NULL) ? STARTUP : 0;
+    symptoms |= change_of(findings, &rule_stall, NULL) ? STALLS : 0;
     if (comparison->verdict != VERDICT_SLOWER && comparison->verdict != VERDICT_FASTER)
         return symptoms;
     double shares[SYMPTOM_COUNT] = {0};
@@ -180,6 +182,33 @@ static const char *visible_package(const struct comparison *comparison, const ch
     return name;
 }
 
+/* Whether each version in the list has its like in the other: "1" is like "1.0.0". */
+static bool versions_are_among(const char *list, const char *others)
+{
+    for (const char *a = list; *a; a += strspn(a, ", ")) {
+        size_t length = strcspn(a, ",");
+        bool is_found = false;
+        for (const char *b = others; *b; b += strspn(b, ", ")) {
+            size_t other = strcspn(b, ","), common = other < length ? other : length;
+            is_found |= strncmp(a, b, common) == 0 &&
+                        (length == other || (length > other ? a : b)[common] == '.');
+            b += other;
+        }
+        if (!is_found)
+            return false;
+        a += length;
+    }
+    return true;
+}
+
+/* A library's version comes from its file's name, which can give more or fewer of its numbers. */
+static bool is_respelled_library(const struct difference *difference)
+{
+    const char *a = difference->values[SIDE_A], *b = difference->values[SIDE_B];
+    return text_starts_with(difference->key, FACT_PREFIX_LIBRARY) && a && b &&
+           versions_are_among(a, b) && versions_are_among(b, a);
+}
+
 static bool fits_symptoms(const struct diff_findings *findings, const struct comparison *comparison,
                           const struct difference *difference, unsigned symptoms)
 {
@@ -195,7 +224,8 @@ static bool fits_symptoms(const struct diff_findings *findings, const struct com
     size_t row = 0;
     while (row < COUNT_OF(suspects) && !text_starts_with(difference->key, suspects[row].prefix))
         row++;
-    if (row == COUNT_OF(suspects) || !(suspects[row].explains & symptoms))
+    if (row == COUNT_OF(suspects) || !(suspects[row].explains & symptoms) ||
+        is_respelled_library(difference))
         return false;
     if (change_of(findings, &rule_clock_limit, NULL) && !(suspects[row].explains & HARDWARE))
         return false;
@@ -209,6 +239,12 @@ static bool absence_counts(const struct comparison *comparison, const char *key)
     /* Of the dozens of packages that an upgrade imports or drops, few ever run in a step. */
     const char *package = visible_package(comparison, key);
     if (package && !package_ran(comparison, package))
+        return false;
+    /* A run that was cut short may not have come as far as loading it. */
+    int lacking = comparison_fact(comparison, SIDE_A, key) ? SIDE_B : SIDE_A;
+    const struct digest *digest = comparison->sides[lacking].typical;
+    if (digest->info.losses.cut_short && digest_lacks_gpu_work(digest) &&
+        !text_starts_with(key, FACT_PREFIX_VARIABLE))
         return false;
     bool is_listed =
         text_starts_with(key, FACT_PREFIX_VARIABLE) || text_starts_with(key, FACT_PREFIX_PACKAGE) ||

@@ -19,7 +19,8 @@ static void assess(struct rule_context *context)
     if (!digest_lacks_gpu_work(digest))
         return;
     double launches = kernel_launch_calls(digest);
-    const char *variant = launches > 0                   ? "capture-failed"
+    const char *variant = digest->info.losses.cut_short  ? "cut-short"
+                          : launches > 0                 ? "capture-failed"
                           : info_used_dla(&digest->info) ? "dla"
                                                          : "no-launches";
     rule_add(context, (struct finding){.variant = variant,

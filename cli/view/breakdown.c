@@ -88,13 +88,14 @@ static struct row row_of(struct view *view, const struct breakdown_row *row, con
     bool has_shares =
         comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
     bool is_plain = !row->changed && fabs(size) < 0.005 * comparison_base_ns(comparison);
+    bool has_times = a >= 0 && b >= 0;
     return (struct row){.cells = {is_plain ? "~" : cell_of(view, figure_time_change(size)),
                                   is_plain ? NULL : margin,
                                   has_shares && !is_plain
                                       ? say(&view->prose, "%.0f%%", round(100 * size / whole) + 0.0)
                                       : NULL,
-                                  label, cell_of(view, figure_time(a)),
-                                  cell_of(view, figure_time(b)),
+                                  label, has_times ? cell_of(view, figure_time(a)) : NULL,
+                                  has_times ? cell_of(view, figure_time(b)) : NULL,
                                   row->changed && b > 0 ? cell_of(view, figure_ratio(a, b)) : NULL},
                         .style = !row->changed ? STYLE_FAINT
                                  : size > 0    ? STYLE_BAD
@@ -111,6 +112,30 @@ static const char *phrase_row_place(struct view *view, const struct breakdown_ro
     else if (view->breakdown.level == LEVEL_FUNCTION && row->subject && !place.library.file)
         return NULL;
     return phrase_place(&view->prose, &place);
+}
+
+static void add_faint_row(struct view *view, struct table *table, const struct breakdown_row *own,
+                          const char *label)
+{
+    struct row row = row_of(view, own, label);
+    row.style = STYLE_FAINT;
+    if (fabs(own->ns[SIDE_A]) + fabs(own->ns[SIDE_B]) >=
+        0.001 * digest_step_ns(view->digests[SIDE_A]))
+        add_row(view, table, row);
+}
+
+/* The rows count concurrent work twice, and the headline once. */
+static void add_rest(struct view *view, struct table *table, struct breakdown_row rest)
+{
+    struct breakdown_row overlap = {0};
+    for (int side = 0; side < view->side_count; side++) {
+        const struct profile *profile = view->comparison ? &view->comparison->sides[side].profile
+                                                         : &view->digests[side]->profile;
+        overlap.ns[side] = fmin(profile->means[MEASURE_OVERLAP], 0);
+        rest.ns[side] -= overlap.ns[side];
+    }
+    add_faint_row(view, table, &rest, "everything else");
+    add_faint_row(view, table, &overlap, OVERLAP_PHRASE);
 }
 
 void add_breakdown(struct view *view)
@@ -146,12 +171,7 @@ void add_breakdown(struct view *view)
         rest.ns[SIDE_A] -= own->ns[SIDE_A];
         rest.ns[SIDE_B] -= own->ns[SIDE_B];
     }
-    if (fabs(rest.ns[SIDE_A]) + fabs(rest.ns[SIDE_B]) >=
-        0.001 * digest_step_ns(view->digests[SIDE_A])) {
-        struct row row = row_of(view, &rest, "everything else");
-        row.style = STYLE_FAINT;
-        add_row(view, &table, row);
-    }
+    add_rest(view, &table, rest);
     const char *title = say(&view->prose, "By %s", level_name(breakdown->level));
     add_table(view, (struct section){.topic = TOPIC_BREAKDOWN,
                                      .title = comparison ? NULL : title,

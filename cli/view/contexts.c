@@ -163,9 +163,18 @@ static const char *advice_for_wait(struct prose *prose, const struct context *wa
     }
 }
 
-const char *advice_for_host(struct prose *prose, const struct context *leaf)
+double idle_ns_in_cudnn(const struct contexts *contexts)
 {
-    const struct context *frame = context_frame(leaf), *library = context_library(leaf);
+    double ns = 0;
+    for (const struct context *it = contexts->items; it < contexts->items + contexts->count; it++)
+        ns += it->kind == CONTEXT_IDLE && passes_through(it, "libcudnn") ? it->ns : 0;
+    return ns;
+}
+
+const char *advice_for_host(struct prose *prose, const struct context *leaf,
+                            const struct context *frame)
+{
+    const struct context *library = context_library(leaf);
     const struct context *waiter = context_within(leaf->parent, CONTEXT_IDLE);
     const char *name = frame ? phrase_context(prose, frame) : "the host's code";
     if (!waiter && passes_through(leaf, "libcudnn"))

@@ -14,8 +14,14 @@ const char *phrase_row(struct prose *prose, const struct breakdown_row *row, enu
 /* "compiling in libnvrtc.so.13", "blocked on a lock"; for GPU work, its operator or its label. */
 const char *phrase_doing(struct prose *prose, const struct context *leaf);
 
-/* What to do about an idle leaf's time. NULL where it is not known what the host did. */
-const char *advice_for_host(struct prose *prose, const struct context *leaf);
+/* A step's idle time while the host is in cuDNN. */
+double idle_ns_in_cudnn(const struct contexts *contexts);
+/*
+ * What to do about an idle leaf's time; NULL where it is not known what the host did. `frame` is
+ * the function that the output names for it, or NULL.
+ */
+const char *advice_for_host(struct prose *prose, const struct context *leaf,
+                            const struct context *frame);
 /* NULL for none. */
 const char *advice_for_activity(enum thread_activity activity);
 

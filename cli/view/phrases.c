@@ -140,6 +140,9 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
     if (comparison->doubt == DOUBT_UNLIKE_STEPS)
         return "It is not clear how much of one run is the same work as the other. Name the step "
                "with --step.";
+    if (comparison->doubt == DOUBT_ONE_RUN && compares_gpu_time(comparison))
+        return "The change is mostly in copies of pageable memory. The host stages those, and two "
+               "runs of the same code can differ there by as much.";
     if (comparison->doubt == DOUBT_ONE_RUN)
         return "The change is mostly on the host, where two runs of the same code can differ by as "
                "much.";
@@ -192,6 +195,17 @@ static const char *count_of_steps(struct prose *prose, const struct digest *dige
                figure_count((double)digest->warmup_count).text);
 }
 
+static double downloads_a_step(const struct digest *digest)
+{
+    double calls = 0;
+    for (size_t i = 0; i < digest->tables.item_count; i++) {
+        const struct item *item = &digest->tables.items[i];
+        if (item->kind == WORK_COPY && item->direction == COPY_DEVICE_TO_HOST)
+            calls += item->step_calls;
+    }
+    return calls * digest->work / (double)digest->steady_count;
+}
+
 const char *phrase_step(struct prose *prose, const struct digest *digest)
 {
     const struct step_contents *contents = &digest->contents;
@@ -201,7 +215,12 @@ const char *phrase_step(struct prose *prose, const struct digest *digest)
         return say(prose, "a request of any of %zu threads", digest->loop_count);
     const char *text = say(prose, "%s launch%s", figure_count(contents->launches).text,
                            contents->launches == 1 ? "" : "es");
-    if (!isnan(contents->waits))
+    /* A read of a result can block without a call that is a wait. */
+    double reads = round(downloads_a_step(digest));
+    if (contents->waits == 0 && reads > 0)
+        text = say(prose, "%s and %s cop%s to the host", text, figure_count(reads).text,
+                   reads == 1 ? "y" : "ies");
+    else if (!isnan(contents->waits))
         text = say(prose, "%s and %s wait%s", text,
                    contents->waits ? figure_count(contents->waits).text : "no",
                    contents->waits > 1 ? "s" : "");
@@ -224,9 +243,16 @@ const char *phrase_run(struct prose *prose, const struct digest *digest)
 const char *phrase_side(struct prose *prose, const struct side *side)
 {
     const char *median = phrase_run(prose, side->typical);
-    return side->repeat_count > 1
-               ? say(prose, "%zu runs, the median %s", side->repeat_count, median)
-               : median;
+    if (side->repeat_count == 1)
+        return median;
+    /* The runs of one folder or file all have its name. */
+    size_t namesakes = 0, number = 0;
+    for (size_t i = 0; i < side->repeat_count; i++) {
+        namesakes += text_equals(side->repeats[i].digest->info.name, side->typical->info.name);
+        number = side->repeats[i].digest == side->typical ? namesakes : number;
+    }
+    return say(prose, "%zu runs, the median %s%s", side->repeat_count,
+               namesakes > 1 ? say(prose, "run %zu of ", number) : "", median);
 }
 
 static const char *line_of(struct prose *prose, const struct call_site *site)
@@ -243,6 +269,8 @@ static const char *site_text(struct prose *prose, const struct call_site *site)
         return line_of(prose, site);
     function = say(prose, "%s%s", shortened(prose, function, strlen(function)),
                    strchr(function, '(') ? "" : "()");
+    if (!*site->file)
+        return function;
     if (site->line == 0)
         return say(prose, "%s of %s", function, line_of(prose, site));
     return say(prose, "%s in %s", line_of(prose, site), function);

@@ -101,5 +101,6 @@ bool most_work_vanished(const struct comparison *comparison)
     bool is_faster = comparison->sides[SIDE_B].steady.means[MEASURE_WALL] <
                      0.9 * comparison->sides[SIDE_A].steady.means[MEASURE_WALL];
     return vanished_ns > ns[SIDE_A] / 2 && ns[SIDE_B] < ns[SIDE_A] / 2 && ns[SIDE_B] > 0 &&
-           !is_faster && !comparison->programs_differ;
+           !is_faster && !comparison->programs_differ &&
+           !comparison->sides[SIDE_B].typical->hides_graphs;
 }

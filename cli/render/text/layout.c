@@ -36,6 +36,7 @@ static bool can_break_at(const char *start, const char *space)
 static bool is_joint(char before, char after)
 {
     return strchr("_:/,", before) || after == '<' ||
+           (before == '.' && (isalpha((unsigned char)after) || after == '_')) ||
            (islower((unsigned char)before) && isupper((unsigned char)after));
 }
 

@@ -22,12 +22,36 @@ static const char *const advice_for_excluded[] = {
         "Record a timeline of each side, which shows whether that kernel recurs.",
     [EXCLUDED_TRANSFERS] = "Compare with --metric wall, which counts the copies.",
     [EXCLUDED_ENQUEUE] = "Compare the CPUs and their clocks, and run trtexec with --useCudaGraph.",
-    [EXCLUDED_WAITING] = "For a data loader, use --metric wall; for a service, --metric gpu.",
+    [EXCLUDED_WAITING] =
+        "For a data loader, use --metric wall; for a camera or a service, --metric gpu.",
     [EXCLUDED_PAUSES] =
         "To compare latency, put an NVTX range around a request and name it with --range.",
     [EXCLUDED_EPILOGUE] = "Compare the end of each run by itself, with --from.",
     [EXCLUDED_STARTUP] = "Compare with --metric startup, which counts that work.",
 };
+
+static const char *advice_for_partial_table(const struct comparison *comparison)
+{
+    const struct digest *a = comparison->sides[SIDE_A].typical;
+    const struct digest *b = comparison->sides[SIDE_B].typical;
+    if (a->hides_graphs || b->hides_graphs)
+        return "Record both sides with 'nsys profile --cuda-graph-trace=node', which lists the "
+               "kernels in CUDA graphs.";
+    const struct run_info *cut = a->info.losses.unlisted_ns > 0 ? &a->info : &b->info;
+    if (cut->losses.unlisted_ns > 0 && text_starts_with(cut->format, "torch.profiler"))
+        return "Print the whole table on both sides, with table(row_limit=-1).";
+    return "Give the whole table on both sides, or the same rows of each.";
+}
+
+static const char *advice_for_more_runs(const struct view *view)
+{
+    if (view->options.rounds && view->options.rounds->count > 0)
+        return "Allow more with --max-runs and --max-time, on a machine that is otherwise idle.";
+    if (comparison_has_repeats(view->comparison))
+        return "Record more runs a side, on a machine that is otherwise idle.";
+    return "To tell the change from noise, compare several runs a side: cudelta compare 'COMMAND "
+           "A' 'COMMAND B' repeats both until it can. Or save them with 'record --repeat 5'.";
+}
 
 static const char *advice_for_doubt(const struct view *view)
 {
@@ -36,7 +60,7 @@ static const char *advice_for_doubt(const struct view *view)
     case DOUBT_EXCLUDED:
         return advice_for_excluded[comparison->excluded.kind];
     case DOUBT_PARTIAL:
-        return "Give the whole table on both sides, or the same rows of each.";
+        return advice_for_partial_table(comparison);
     case DOUBT_NO_TIMINGS:
         return "To compare speed, put a trace, a profiler's table or a trtexec log in a folder "
                "with each side's files.";
@@ -46,17 +70,17 @@ static const char *advice_for_doubt(const struct view *view)
         return "Give both runs the same input, or mark the step with an NVTX range and name it "
                "with --step.";
     case DOUBT_INPUT:
-        return "Give both runs the same requests.";
+    case DOUBT_MIX:
+        return comparison->ignores_mix
+                   ? "Give both runs the same requests."
+                   : "If the requests differ, add --mix ignore, or give both runs the same ones.";
+    case DOUBT_WAITING:
+        return comparison->metric_was_asked ? advice_for_more_runs(view)
+                                            : advice_for_excluded[EXCLUDED_WAITING];
     case DOUBT_TRACING:
         return "Record both sides with the same tool and settings, or compare with --metric gpu.";
     default:
-        if (view->options.rounds && view->options.rounds->count > 0)
-            return "Allow more with --max-runs and --max-time, on a machine that is otherwise "
-                   "idle.";
-        if (comparison_has_repeats(comparison))
-            return "Record more runs a side, on a machine that is otherwise idle.";
-        return "Record several runs a side. This makes as many as it takes, and a side can also be "
-               "saved runs (record --repeat 5): cudelta compare 'COMMAND A' 'COMMAND B'";
+        return advice_for_more_runs(view);
     }
 }
 
@@ -249,7 +273,7 @@ static void advise_on_function(struct view *view)
                          phrase_context(&view->prose, top->subject), top->subject->package,
                          comparison_fact(comparison, SIDE_A, key),
                          comparison_fact(comparison, SIDE_B, key)));
-    const char *advice = is_on_host ? advice_for_host(&view->prose, top->leaf) : NULL;
+    const char *advice = is_on_host ? advice_for_host(&view->prose, top->leaf, top->subject) : NULL;
     struct place place = context_place(top->subject);
     if (advice)
         advise(view, advice);
@@ -277,12 +301,40 @@ static void advise_by_findings(struct view *view, bool causes_only)
     }
 }
 
+static void advise_on_graph_break(struct view *view)
+{
+    const struct call_site *site = &view->diff_findings->new_graph_break;
+    if (site->file && 2 * idle_delta_ns(view->comparison) >= comparison_delta_ns(view->comparison))
+        advise(view, say(&view->prose,
+                         "B has a new graph break at %s:%u, where torch.compile falls back to "
+                         "Python. TORCH_LOGS=graph_breaks gives the reason.",
+                         text_base_name(site->file), site->line));
+}
+
+/* With no one cause to name: the way to more detail that these runs still offer. */
+static const char *advice_for_detail(const struct comparison *comparison)
+{
+    const struct digest *b = comparison->sides[SIDE_B].typical;
+    const struct cause *top = comparison->causes.items;
+    if (top->subject == CAUSE_UNLISTED)
+        return advice_for_partial_table(comparison);
+    if (comparison->metric == METRIC_STARTUP && top->subject == CAUSE_IDLE &&
+        top->owner == OWNER_HOST)
+        return "Compare what the two programs do before their loops, such as reading data or "
+               "compiling. Run both again first, since cold caches slow a start.";
+    if (b->info.is_native)
+        return "'cudelta report' on B shows where its time goes.";
+    return "'cudelta report' on B shows where its time goes; a trace from 'cudelta record' adds "
+           "the lines of code.";
+}
+
 static void advise_on_slowdown(struct view *view)
 {
     const struct comparison *comparison = view->comparison;
     if (view->advice.count == 0 && change_of(view->diff_findings, &rule_uniform_slowdown, NULL))
         advise_on_lower_clock(view);
     advise_by_findings(view, true);
+    advise_on_graph_break(view);
     if (view->advice.count == 0)
         advise_on_function(view);
     advise_by_findings(view, false);
@@ -301,9 +353,21 @@ static void advise_on_slowdown(struct view *view)
                "Run trtexec with --dumpProfile --separateProfileRun on both sides, to compare them "
                "layer by layer.");
     if (view->advice.count == 0)
-        advise(view,
-               "'cudelta report' on B shows where its time goes; a trace from 'cudelta record' "
-               "adds the lines of code.");
+        advise(view, advice_for_detail(comparison));
+}
+
+/* A few stalls widen the interval, and would do so in any number of runs. So they come first. */
+static void advise_on_doubt(struct view *view)
+{
+    const struct comparison *comparison = view->comparison;
+    for (size_t i = 0; comparison->doubt == DOUBT_NOISE && i < view->findings.count; i++) {
+        const struct change *change = view->findings.items[i].change;
+        if (change->finding.rule == &rule_stall && change->worse_side == SIDE_B)
+            advise(view, view->findings.items[i].fix);
+    }
+    advise(view, advice_for_doubt(view));
+    if (comparison->doubt == DOUBT_ONE_RUN)
+        advise_on_function(view);
 }
 
 void write_advice(struct view *view)
@@ -316,6 +380,9 @@ void write_advice(struct view *view)
         if (holds_b_back || change->finding.rule == &rule_no_gpu_work)
             advise(view, view->findings.items[i].fix);
     }
+    if (comparison->excluded.kind == EXCLUDED_WAITING && comparison->verdict != VERDICT_SLOWER &&
+        comparison->excluded.delta_ns > 0 && !comparison->programs_differ)
+        advise(view, advice_for_excluded[EXCLUDED_WAITING]);
     if (comparison->programs_differ && !change_of(view->diff_findings, &rule_backend_change, NULL))
         advise(view, "Check that all the files are runs of the same program, doing the same job.");
     else if (comparison->work_vanished)
@@ -323,11 +390,9 @@ void write_advice(struct view *view)
                "Check that B's model is on the GPU, and that its framework has kernels for these "
                "operations on this GPU.");
     else if (comparison->doubt != DOUBT_NONE && comparison->doubt != DOUBT_NO_GPU_WORK)
-        advise(view, advice_for_doubt(view));
+        advise_on_doubt(view);
     else if (comparison->verdict == VERDICT_SLOWER)
         advise_on_slowdown(view);
-    if (comparison->doubt == DOUBT_ONE_RUN)
-        advise_on_function(view);
     const struct difference *gpu = difference_starting(view, FACT_GPU);
     if (comparison->verdict == VERDICT_SLOWER && !view->command && gpu && gpu->suspect &&
         text_equals(gpu->key, FACT_GPU))

@@ -44,19 +44,27 @@ struct folded {
     struct cause sum;
 };
 
+/* It corrects the sum of the other rows, and is no time that a side spends. */
+static bool is_adjustment(const struct cause *cause)
+{
+    return cause->subject == CAUSE_OVERLAP || cause->subject == CAUSE_MIX ||
+           cause->ns[SIDE_A] < 0 || cause->ns[SIDE_B] < 0;
+}
+
 static struct row row_of(struct view *view, const struct cause *cause, const char *label)
 {
     const struct comparison *comparison = view->comparison;
     double delta = (double)cause->delta_ns;
     double a = (double)cause->ns[SIDE_A];
     double b = (double)cause->ns[SIDE_B];
+    bool has_times = !is_adjustment(cause);
     bool has_shares =
         comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
     struct row row = {
         .cells = {[CAUSE_CHANGE] = "~",
                   [CAUSE_LABEL] = label,
-                  [CAUSE_A] = cell_of(view, figure_time(a)),
-                  [CAUSE_B] = cell_of(view, figure_time(b))},
+                  [CAUSE_A] = has_times ? cell_of(view, figure_time(a)) : NULL,
+                  [CAUSE_B] = has_times ? cell_of(view, figure_time(b)) : NULL},
         .style = !cause->changed ? STYLE_FAINT
                  : delta > 0     ? STYLE_BAD
                                  : STYLE_GOOD,
@@ -72,7 +80,8 @@ static struct row row_of(struct view *view, const struct cause *cause, const cha
                                  ? say(&view->prose, "%.0f%%",
                                        round(100 * delta / comparison_delta_ns(comparison)) + 0.0)
                                  : NULL;
-    row.cells[CAUSE_RATIO] = cause->changed && b > 0 ? cell_of(view, figure_ratio(a, b)) : NULL;
+    row.cells[CAUSE_RATIO] =
+        cause->changed && has_times && b > 0 ? cell_of(view, figure_ratio(a, b)) : NULL;
     return row;
 }
 
@@ -168,8 +177,11 @@ void add_causes(struct view *view)
     bool shows_work = false;
     for (size_t i = 0; i < comparison->causes.count; i++) {
         const struct cause *cause = &comparison->causes.items[i];
-        if (is_shown[i])
+        double size = fmax(fabs((double)cause->ns[SIDE_A]), fabs((double)cause->ns[SIDE_B]));
+        if (is_shown[i] || (is_adjustment(cause) && size >= 0.005 * comparison_base_ns(comparison)))
             add_cause(view, &table, cause);
+        else if (is_adjustment(cause))
+            folds[FOLD_REST].sum.delta_ns += cause->delta_ns;
         else
             fold(view, folds, cause);
         shows_work |= is_shown[i] && cause->pair && kind_computes(cause->pair->kind);

@@ -85,6 +85,9 @@ static const char *label_of(const struct pair_wording *wording)
 
 static const char *reason_for_transfers(const struct pair_wording *wording)
 {
+    const struct pair_side *of = wording->pair->of;
+    if ((of[SIDE_A].calls == 0) != (of[SIDE_B].calls == 0))
+        return of[SIDE_A].calls > 0 ? "only in A's steps" : "only in B's steps";
     enum memory_kind a = wording->leads[SIDE_A]->host_memory;
     enum memory_kind b = wording->leads[SIDE_B]->host_memory;
     bool differs = a != b && a != MEMORY_UNKNOWN && b != MEMORY_UNKNOWN;

@@ -81,6 +81,9 @@ void word_changes(struct view *view)
         const struct change *change = &view->diff_findings->changes.items[i];
         list_finding(view, &change->finding, change,
                      cost_of_change(&view->prose, view->comparison, change));
+        /* The headline means something else where its steps are not the same work. */
+        if (change->finding.rule == &rule_more_work && view->prose.ok)
+            say_into(&view->prose, &view->remarks, "%s", view->findings.items[i].evidence);
     }
 }
 
@@ -94,7 +97,8 @@ void choose_changes(struct view *view)
         bool has_moved = has_cost && change->finding.phase == PHASE_STEADY &&
                          view->comparison->verdict == VERDICT_SLOWER &&
                          change->worse_side == SIDE_A;
-        entry->is_shown = view->options.all || !has_moved;
+        entry->is_shown =
+            view->options.all || !(has_moved || sentences_hold(&view->remarks, entry->evidence));
         entry->shows_fix = change->worse_side == SIDE_B;
         /* Advice can have a kernel's label before the fix. */
         for (size_t at = 0; at < view->advice.count; at++)

@@ -5,9 +5,10 @@ static const char *fix_of(struct prose *prose, const struct digest *digest)
 {
     struct top_leaves idle = {0};
     prose->ok = prose->ok && contexts_rank(&digest->contexts, NULL, 0, &idle, prose->err);
-    const char *advice = idle.count > 0 && idle.items[0].share > 1.0 / 3
-                             ? advice_for_host(prose, idle.items[0].leaf)
-                             : NULL;
+    const char *advice =
+        idle.count > 0 && idle.items[0].share > 1.0 / 3
+            ? advice_for_host(prose, idle.items[0].leaf, context_frame(idle.items[0].leaf))
+            : NULL;
     if (advice)
         return advice;
     if (digest->contexts.has_host_samples)

@@ -12,6 +12,11 @@ struct finding_words word_no_gpu_work(const struct wording *wording)
             "Run 'cudelta doctor'. The usual causes are a CUPTI older than the GPU, and tracing "
             "without root on a Jetson.",
         };
+    if (finding_is(wording->finding, "cut-short"))
+        return (struct finding_words){
+            "The run was cut short before any kernel was saved.",
+            "Record that run again, and let it reach its loop and end by itself.",
+        };
     if (finding_is(wording->finding, "dla"))
         return (struct finding_words){
             "No kernel ran on the GPU, but the DLA was active, and its work cannot be traced.",

@@ -53,7 +53,9 @@ void add_machine(struct view *view)
 {
     const struct digest *digest = view->digests[SIDE_A];
     const struct run_info *info = &digest->info;
-    bool all = view->options.all || is_for_page(view) || digest->source == SOURCE_NONE;
+    /* A log of the machine has nothing else to show, but a trace has hundreds of facts. */
+    bool all = view->options.all || is_for_page(view) ||
+               (digest->source == SOURCE_NONE && !info->is_native);
     if (all || !info->is_native)
         add_gauges(view, info);
     struct table table = {.columns = {{"fact", true}, {"value", true}}};
