@@ -258,14 +258,16 @@ static double share_added(const struct finder *finder, const struct level *inner
 static bool merely_groups(const struct finder *finder, const struct level *innermost,
                           const struct level *inner, struct level *outer)
 {
-    double groups = (double)outer->starts.count;
-    bool are_layers = inner->length < finder->parameters->least_repeats * innermost->length &&
-                      groups * groups >= (double)inner->starts.count && outer->spread == 1 &&
-                      finder->launches.lane->thread == NO_ID;
+    double few = finder->parameters->least_repeats, groups = (double)outer->starts.count;
+    bool is_of_thread = finder->launches.lane->thread != NO_ID;
+    /* No other run corrects a thread's unit, so small groups of its requests are never one. */
+    if (is_of_thread && inner->has_wait && outer->length < few * few * inner->length)
+        return true;
+    bool are_layers = inner->length < few * innermost->length && !is_of_thread &&
+                      groups * groups >= (double)inner->starts.count && outer->spread == 1;
     double added = share_added(finder, inner, outer);
     outer->is_slight = added < finder->parameters->slight_work;
-    bool are_pairs =
-        !outer->has_wait && outer->length < finder->parameters->least_repeats * inner->length;
+    bool are_pairs = !outer->has_wait && outer->length < few * inner->length;
     return (outer->is_slight && (inner->has_wait ? !are_layers : are_pairs)) ||
            (added < finder->parameters->least_trait && outer->spread > 1);
 }

@@ -79,8 +79,8 @@ static void play_slowdown(struct player *player, double step_ns)
     sim_host(sim, player->step % 25 == 11 ? 25 * size_of(player, SLOWDOWN_STALLS) * step_ns : 0);
     if (player->trial.slowdown == SLOWDOWN_NEW_KERNEL)
         launch(player, "convert", 0, player->trial.size * step_ns);
-    for (double ns = size_of(player, SLOWDOWN_MORE_CALLS) * step_ns; ns > 0;
-         ns -= player->program.kernel_ns[4])
+    double more_ns = size_of(player, SLOWDOWN_MORE_CALLS) * step_ns;
+    for (int i = 0; i * player->program.kernel_ns[4] < more_ns; i++)
         launch(player, "classify", 0, player->program.kernel_ns[4]);
 }
 

@@ -105,6 +105,9 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     most += (doubt == DOUBT_MIX ? fabs(mix) : fmax(mix, 0)) +
             fmax((double)comparison->terms[TERM_WAITING], 0) +
             fmax(comparison->excluded.delta_ns, 0);
+    /* Fewer pauses can mean only that the wait for a request fell inside the other side's steps. */
+    if (doubt == DOUBT_EXCLUDED && comparison->excluded.kind == EXCLUDED_PAUSES)
+        return GATE_CANNOT_TELL;
     bool lacks_equal_work = comparison->basis == BASIS_PARTS && !comparison->ignores_mix;
     return most > limit_ns || lacks_equal_work || comparison->work_vanished ? GATE_CANNOT_TELL
                                                                             : GATE_PASSED;

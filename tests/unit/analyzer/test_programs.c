@@ -540,7 +540,8 @@ static void serves_batches(struct sim *sim, double cost, double gap_ms)
 
 static void serves_after_decoding(struct sim *sim, double cost, double gap_ms)
 {
-    for (double i = 0, next = 0; i < 400; i++) {
+    double next = 0;
+    for (int i = 0; i < 400; i++) {
         sim_until(sim, next += sim_exponential(sim, gap_ms * MS));
         sim_host(sim, 1 * MS);
         model_infer(sim, cost);
@@ -666,7 +667,8 @@ static void two_cameras(struct sim *sim, double cost, double period_ms)
     for (uint32_t thread = 0; thread < 2; thread++) {
         start_thread(sim, thread);
         double period = thread ? period_ms * MS : 33.333 * MS;
-        for (double start = (double)sim->now, i = 0; i * period < 6000 * MS; i++) {
+        double start = (double)sim->now;
+        for (int i = 0; i * period < 6000 * MS; i++) {
             sim_until(sim, start + i * period);
             model_infer_batch(sim, thread ? "segment_" : "", thread ? 3 * cost : 1, 1);
         }

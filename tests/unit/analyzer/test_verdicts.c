@@ -245,10 +245,11 @@ static void stalls_in_the_middle_of_requests_are_no_waiting(void **state)
     (void)state;
     for (int side = 0; side < SIDE_COUNT; side++) {
         struct sim sim = sim_start(&sim_sides[side], 1);
-        for (double i = 0, next = 0; i < 200; i++) {
+        double next = 0;
+        for (int i = 0; i < 200; i++) {
             sim_until(&sim, next += sim_exponential(&sim, 8 * MS));
             sim_kernel(&sim, "detect", 3 * MS);
-            sim_host(&sim, side == SIDE_B && fmod(i, 40) == 20 ? 20 * MS : 0);
+            sim_host(&sim, side == SIDE_B && i % 40 == 20 ? 20 * MS : 0);
             sim_kernel(&sim, "draw", 1 * MS);
             sim_wait(&sim);
         }
