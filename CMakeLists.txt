@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.10)
-project(cudelta VERSION 0.1.0 LANGUAGES C)
+project(cudelta VERSION 0.2.0 LANGUAGES C)
 
 option(CUDELTA_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDELTA_TESTS "Build the tests, where cmocka is installed" ON)

@@ -70,13 +70,15 @@ bool describe_stalls(struct digest *digest, const struct lane *lane, const struc
     free(times);
     step_list stalled = {0};
     bool ok = true;
-    for (size_t i = 0; ok && digest->pace != PACE_REQUESTS && i < steps_count(&digest->steps);
-         i++) {
+    for (size_t i = 0; ok && i < steps_count(&digest->steps); i++) {
         const struct step *step = &digest->steps.list.items[i];
         double ns = (double)step_ns(step);
         double own = usual[step->type];
         if (isnan(own))
             own = fmax(ns - (double)idle[i].long_ns, (double)digest->step_time.median);
+        /* The longest of n random waits is about log n times their mean. */
+        if (digest->pace == PACE_REQUESTS)
+            own = fmax(own, (double)digest->step_time.mean * log((double)digest->steady_count));
         if (step->state == STEP_STEADY && ns > LEAST_SLOWNESS * own) {
             note_stall(digest, lane, i, ns - own, &idle[i]);
             ok = ARRAY_PUSH(&stalled, err, *step);

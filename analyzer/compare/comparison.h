@@ -134,7 +134,7 @@ struct excluded {
         EXCLUDED_TRANSFERS,
         EXCLUDED_ENQUEUE,
         EXCLUDED_WAITING,
-        EXCLUDED_PAUSES,   /* within a paced program's steps */
+        EXCLUDED_PAUSES,   /* within a paced program's steps, or stalls between them */
         EXCLUDED_EPILOGUE, /* host work and copies after the loop */
         EXCLUDED_STARTUP,  /* kernels that both sides run there */
     } kind;

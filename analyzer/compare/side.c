@@ -161,6 +161,14 @@ double side_mean_as_run(const struct side *side, size_t measure)
     return sum / (double)side->repeat_count;
 }
 
+double side_stalls_ns(const struct side *side)
+{
+    double sum = 0;
+    for (size_t i = 0; i < side->repeat_count; i++)
+        sum += side->repeats[i].digest->stalls.excess_ns / side->repeats[i].digest->work;
+    return sum / (double)side->repeat_count;
+}
+
 void side_free(struct side *side)
 {
     free(side->repeats);

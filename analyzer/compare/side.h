@@ -46,6 +46,8 @@ MUST_CHECK bool side_profile(const struct side *side, enum profile_part part,
                              struct profile *profile, struct arena *arena, struct error *err);
 /* The mean of a measure over its runs, as they ran. */
 double side_mean_as_run(const struct side *side, size_t measure);
+/* What stalls add to a step, on average over its runs. */
+double side_stalls_ns(const struct side *side);
 void side_free(struct side *side);
 
 bool side_lacks_gpu_work(const struct side *side);

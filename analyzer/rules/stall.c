@@ -43,17 +43,14 @@ static void compare(struct diff_rule_context *context)
 {
     const struct comparison *comparison = context->comparison;
     struct change change = {.is_of_one_side = true};
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct side *own = &comparison->sides[side];
-        for (const struct repeat *it = own->repeats; it < own->repeats + own->repeat_count; it++)
-            change.cost_ns[side] +=
-                it->digest->stalls.excess_ns / it->digest->work / (double)own->repeat_count;
-    }
+    for (int side = 0; side < SIDE_COUNT; side++)
+        change.cost_ns[side] = side_stalls_ns(&comparison->sides[side]);
     double growth = change.cost_ns[SIDE_B] - change.cost_ns[SIDE_A];
     change.worse_side = growth > 0 ? SIDE_B : SIDE_A;
     const struct finding *finding =
         findings_find(&context->findings->of_side[change.worse_side], context->rule, NULL);
-    bool is_compared = comparison->metric == METRIC_WALL || comparison->metric == METRIC_P99 ||
+    bool is_compared = !comparison->metric_was_asked || comparison->metric == METRIC_WALL ||
+                       comparison->metric == METRIC_P99 ||
                        (finding && comparison->metric == METRIC_GPU && finding_is(finding, "gpu"));
     if (!finding || !is_compared || !change_is_material(comparison, growth))
         return;

@@ -140,6 +140,15 @@ struct excluded find_excluded(const struct comparison *comparison)
     /* This goes first, since less waiting for requests must not hide it. */
     if (comparison->is_paced && !comparison->metric_was_asked && pauses_changed(comparison))
         return (struct excluded){EXCLUDED_PAUSES, delta_in(comparison, MEASURE_PAUSES), NULL};
+    /* A stall that falls between steps is no wait for input either. */
+    double stalls[] = {side_stalls_ns(&comparison->sides[SIDE_A]),
+                       side_stalls_ns(&comparison->sides[SIDE_B])};
+    if (comparison->is_paced && !comparison->metric_was_asked &&
+        comparison->metric != METRIC_WALL &&
+        fabs(stalls[SIDE_B] - stalls[SIDE_A]) >
+            fmax(fmin(stalls[SIDE_A], stalls[SIDE_B]),
+                 comparison->parameters->least_excluded * comparison_base_ns(comparison)))
+        return (struct excluded){EXCLUDED_PAUSES, stalls[SIDE_B] - stalls[SIDE_A], NULL};
     struct excluded excluded = largest_excluded(comparison);
     double least = comparison->parameters->least_excluded *
                    fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);

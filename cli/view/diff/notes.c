@@ -56,7 +56,7 @@ static void note_excluded(struct view *view)
         [EXCLUDED_TRANSFERS] = "Copies to and from the GPU take",
         [EXCLUDED_ENQUEUE] = "Waiting for trtexec to enqueue takes",
         [EXCLUDED_WAITING] = "Waiting for requests, or for a data loader, takes",
-        [EXCLUDED_PAUSES] = "Idling in the middle of a step takes",
+        [EXCLUDED_PAUSES] = "Idling that is no wait for input takes",
         [EXCLUDED_EPILOGUE] = "What follows the last step takes the equal of",
     };
     const struct excluded *excluded = &comparison->excluded;

@@ -1,4 +1,6 @@
 /* Evidence that looks sure, and is not. */
+#include <math.h>
+
 #include "tests/support/models.h"
 
 static void play_frames(int side, int count, int64_t input_bytes, double later_cost)
@@ -88,12 +90,34 @@ static void a_paced_runs_host_noise_cancels_no_loss_on_the_gpu(void **state)
     assert_int_equal(comparison_gate(comparison, 0.05), GATE_CANNOT_TELL);
 }
 
+static void a_stall_between_requests_is_no_waiting(void **state)
+{
+    (void)state;
+    for (int at_random = 0; at_random < 2; at_random++) {
+        sim_clean(NULL);
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            struct sim sim = model_start(side, 1);
+            double due = 0;
+            for (int i = 0; i < 200; i++) {
+                due += 40 * MS * (at_random ? -log(sim_uniform(&sim)) : 1);
+                due += side == SIDE_B && i == 120 ? 2000 * MS : 0;
+                sim_until(&sim, due);
+                model_infer(&sim, 1);
+            }
+            sim_finish(&sim);
+        }
+        assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_CANNOT_TELL);
+        assert_non_null(find_finding("stall"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         sim_test(as_many_bytes_in_another_data_type_are_no_other_batch),
         sim_test(a_repeat_that_stopped_early_hides_no_later_slowdown),
         sim_test(a_host_that_is_slower_at_everything_needs_repeats),
+        sim_test(a_stall_between_requests_is_no_waiting),
         sim_test(the_longest_of_a_few_steps_is_no_percentile),
         sim_test(a_paced_runs_host_noise_cancels_no_loss_on_the_gpu),
     };
