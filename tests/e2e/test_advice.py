@@ -193,5 +193,10 @@ def test_a_stall_in_cudnn_is_put_down_to_autotuning(cudelta, shared):
 
 def test_advice_names_the_function_of_the_first_row(cudelta, shared):
     files = recorded(shared, "whisper-sampled", "whisper-sampled-slow-host")
-    assert "WhisperAttention.forward() runs" in next_of(cudelta, *files)
-    assert re.search(r"WhisperAttention\. .*\n +forward\(\)", cudelta.text("diff", *files))
+    assert "WhisperAttention.forward() runs" in words_of(cudelta, "diff", *files)
+
+
+def test_a_long_name_wraps_at_its_dot(cudelta, shared):
+    files = recorded(shared, "mask-rcnn-sampled", "mask-rcnn-autotune-sampled")
+    text = cudelta.text("diff", *files, "--by", "function")
+    assert re.search(r"FeaturePyramidNetwork\. .*\n +forward\(\)", text)
