@@ -184,19 +184,16 @@ def test_another_spelling_of_a_version_is_no_suspect(cudelta, shared):
     assert [row["key"] for row in rows if row["suspect"]] == ["package.transformers"]
 
 
-def test_a_stall_in_cudnn_is_put_down_to_autotuning(cudelta, shared):
-    files = recorded(shared, "mask-rcnn-sampled", "mask-rcnn-autotune-sampled")
-    assert next_of(cudelta, *files).startswith("With cudnn.benchmark on")
-    [row] = cudelta.json("diff", *files)["environment"]
-    assert (row["key"], row["suspect"]) == ("setting.torch.cudnn.benchmark", True)
+def test_advice_names_the_function_of_the_first_row(cudelta, root):
+    files = [root / f"samples/traces/loader-{twin}.cudelta" for twin in ("good", "bad")]
+    assert "make remove_noise() cheaper" in next_of(cudelta, *files)
 
 
-def test_advice_names_the_function_of_the_first_row(cudelta, shared):
-    files = recorded(shared, "whisper-sampled", "whisper-sampled-slow-host")
-    assert "WhisperAttention.forward() runs" in words_of(cudelta, "diff", *files)
-
-
-def test_a_long_name_wraps_at_its_dot(cudelta, shared):
-    files = recorded(shared, "mask-rcnn-sampled", "mask-rcnn-autotune-sampled")
-    text = cudelta.text("diff", *files, "--by", "function")
-    assert re.search(r"FeaturePyramidNetwork\. .*\n +forward\(\)", text)
+def test_a_long_name_wraps_at_its_dot(cudelta, loops):
+    files = loops(us=500)
+    for path in files:
+        path.write_text(
+            path.read_text().replace("blur", "FeaturePyramidNetwork.forward_all_levels")
+        )
+    text = cudelta.text("diff", *files, env={"COLUMNS": "80"})
+    assert re.search(r"FeaturePyramidNetwork\. .*\n +forward_all_levels", text)

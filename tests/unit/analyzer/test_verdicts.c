@@ -80,6 +80,16 @@ static void the_gate_fails_only_on_proof(void **state)
     assert_int_equal(comparison_gate(comparison, just_under), GATE_CANNOT_TELL);
 }
 
+static void stalls_under_cudnn_benchmark_are_put_down_to_autotuning(void **state)
+{
+    (void)state;
+    const char *key = FACT_PREFIX_SETTING "torch.cudnn.benchmark";
+    compare(PROGRAM(.facts = {{key, "off"}}), PROGRAM(.hiccup_ms = 200, .facts = {{key, "on"}}),
+            METRIC_AUTO);
+    assert_non_null(find_advice("With cudnn.benchmark on"));
+    assert_true(is_suspect(key));
+}
+
 static void a_small_host_change_needs_repeats(void **state)
 {
     (void)state;
@@ -256,7 +266,7 @@ static void stalls_in_the_middle_of_requests_are_no_waiting(void **state)
         sim_finish(&sim);
     }
     assert_int_equal(comparison_gate(sim_compare(METRIC_AUTO), 0.05), GATE_CANNOT_TELL);
-    assert_non_null(find_note("middle of a step"));
+    assert_non_null(find_note("no wait for input"));
     assert_non_null(find_advice("--range"));
 }
 
@@ -556,6 +566,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sim_test(the_gate_fails_only_on_proof),
+        sim_test(stalls_under_cudnn_benchmark_are_put_down_to_autotuning),
         sim_test(a_small_host_change_needs_repeats),
         sim_test(repeats_measure_the_noise_between_runs),
         sim_test(another_tools_overhead_is_not_the_programs),
