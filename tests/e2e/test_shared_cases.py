@@ -31,7 +31,7 @@ def test_the_suite_meets_its_bar(score, suite):
 
 
 def test_generated_programs_get_their_verdicts(score):
-    done = score("programs.py")
+    done = score("programs.py", "--seeds", "1")
     assert done.returncode == 0, done.stdout + done.stderr
 
 

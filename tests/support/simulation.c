@@ -66,6 +66,9 @@ void sim_finish(struct sim *sim)
 
 int sim_trials(int usual)
 {
+#ifdef __SANITIZE_ADDRESS__
+    usual = (usual + 9) / 10;
+#endif
     const char *factor = getenv("CUDELTA_TEST_SEEDS");
     return factor ? (int)ceil(usual * fmax(strtod(factor, NULL), 1)) : usual;
 }

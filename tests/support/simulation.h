@@ -30,8 +30,14 @@ struct sim sim_start(struct run_set *runs, uint64_t seed);
 void sim_next_process(struct sim *sim);
 void sim_finish(struct sim *sim);
 
-/* How many seeds to try: `usual`, times CUDELTA_TEST_SEEDS where that is set. */
+/* How many seeds to try: `usual`, times CUDELTA_TEST_SEEDS where that is set. Under the address
+ * sanitizer, which looks for other faults, a tenth. */
 int sim_trials(int usual);
+/* Whether that is at most 1% of the trials, rounded up. */
+static inline bool is_one_in_100(int count, int trials)
+{
+    return 100 * (count - 1) < trials;
+}
 double sim_uniform(struct sim *sim);
 double sim_normal(struct sim *sim);
 double sim_exponential(struct sim *sim, double mean);

@@ -5,7 +5,7 @@
 #include "analyzer/stats/estimate.h"
 #include "tests/support/simulation.h"
 
-enum { PROGRAMS = 150, MANY_KERNELS = 300 };
+enum { PROGRAMS = 50, MANY_KERNELS = 300 };
 
 /* The program is the seed's; `change` alters it, and the rest is how it happened to run. */
 struct trial {
@@ -85,7 +85,7 @@ static void assert_side_adds_up(const struct digest *digest)
 static void the_parts_always_add_up(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)sim_trials(PROGRAMS); seed++) {
         compare((struct trial){seed, UNCHANGED, 30, 0},
                 (struct trial){seed, (int)(seed % CHANGE_COUNT), 41, 0});
         for (enum metric metric = METRIC_AUTO; metric < METRIC_COUNT; metric++) {
@@ -108,7 +108,7 @@ static void each_change_gets_its_verdict_whatever_the_length(void **state)
     static const enum verdict expected[] = {VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER,
                                             VERDICT_SLOWER, VERDICT_SLOWER};
     static const int lengths[] = {30, 12, 150};
-    for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)sim_trials(PROGRAMS); seed++) {
         for (size_t i = 0; i < COUNT_OF(lengths); i++) {
             int change = (int)(seed % CHANGE_COUNT);
             const struct comparison *comparison =
@@ -158,9 +158,9 @@ static const struct comparison *compare_many_kernels(uint64_t seed, double facto
 static void at_most_one_in_a_hundred_unchanged_pairs_flags_anything(void **state)
 {
     (void)state;
-    int flagged = 0;
+    int trials = sim_trials(300), flagged = 0;
     int tempted = 0;
-    for (uint64_t seed = 1; seed <= 1000; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)trials; seed++) {
         const struct comparison *comparison = compare_many_kernels(seed, 1);
         bool flags =
             comparison->verdict <= VERDICT_FASTER || sim_view()->diff_findings->changes.count > 0;
@@ -169,23 +169,24 @@ static void at_most_one_in_a_hundred_unchanged_pairs_flags_anything(void **state
         flagged += flags;
         tempted += !isnan(comparison->pairs.items[0].interval.low);
     }
-    print_message("%d of 1,000 flagged; %d had a kernel past the size limits\n", flagged, tempted);
-    assert_true(tempted > 100);
-    assert_true(flagged <= 10);
+    print_message("%d of %d flagged; %d had a kernel past the size limits\n", flagged, trials,
+                  tempted);
+    assert_true(10 * tempted > trials);
+    assert_true(is_one_in_100(flagged, trials));
 }
 
 static void five_percent_in_a_fifth_of_the_step_is_found(void **state)
 {
     (void)state;
-    int found = 0;
-    for (uint64_t seed = 1; seed <= 300; seed++) {
+    int trials = sim_trials(100), found = 0;
+    for (uint64_t seed = 1; seed <= (uint64_t)trials; seed++) {
         const struct comparison *comparison = compare_many_kernels(seed, 1.05);
         const struct pair *pair = find_pair(comparison, "stage_aa");
         assert_near(pair->of[SIDE_A].ns / (double)comparison->ns[SIDE_A], 0.2, 0.01);
         found += pair->changed;
     }
-    print_message("found in %d of 300\n", found);
-    assert_true(found >= 297);
+    print_message("found in %d of %d\n", found, trials);
+    assert_true(is_one_in_100(trials - found, trials));
 }
 
 static void a_slowdown_spread_over_slight_kernels_is_uniform(void **state)

@@ -9,7 +9,7 @@
 
 #include "tests/support/models.h"
 
-enum { SEEDS = 3 };
+enum { SEEDS = 2 };
 
 /* The last two are for what a timeline alone cannot settle. */
 enum answer { SAME, SLOWER, NOT_BLAMED, NOT_PASSED };

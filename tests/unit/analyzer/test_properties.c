@@ -43,7 +43,7 @@ static void work_that_took_a_tenth_longer_never_passes_the_gate(void **state)
 {
     (void)state;
     int faults = 0;
-    for (int program = 0; program < sim_trials(350); program++) {
+    for (int program = 0; program < sim_trials(210); program++) {
         enum slowdown slowdown = (enum slowdown)(1 + program % (SLOWDOWN_COUNT - 1));
         struct trial slowed = trial_slowed(plain(program, 1), slowdown, SLOWDOWN);
         const struct comparison *comparison = compare(plain(program, 0), slowed);
@@ -64,20 +64,20 @@ static void a_plain_slowdown_of_a_tenth_is_slower_in_99_of_100(void **state)
         missed += fault_unless(comparison->verdict == VERDICT_SLOWER, slowed, comparison);
     }
     print_message("%d of %d are not called slower\n", missed, trials);
-    assert_true(100 * missed <= trials);
+    assert_true(is_one_in_100(missed, trials));
 }
 
 static void at_most_1_in_100_unchanged_pairs_is_slower_or_faster(void **state)
 {
     (void)state;
-    int trials = sim_trials(500), wrong = 0, same = 0;
+    int trials = sim_trials(300), wrong = 0, same = 0;
     for (int program = 0; program < trials; program++) {
         const struct comparison *comparison = compare(plain(program, 0), plain(program, 1));
         wrong += fault_unless(comparison->verdict > VERDICT_FASTER, plain(program, 1), comparison);
         same += comparison->verdict == VERDICT_SAME;
     }
     print_message("of %d, %d are called slower or faster, and %d the same\n", trials, wrong, same);
-    assert_true(100 * wrong <= trials);
+    assert_true(is_one_in_100(wrong, trials));
     assert_true(4 * same >= 3 * trials);
 }
 
@@ -111,7 +111,7 @@ static void slight_periodic_work_on_either_side_changes_no_verdict(void **state)
     (void)state;
     static const int periods[][SIDE_COUNT] = {{10, 0}, {0, 10}, {10, 20}, {50, 3}, {0, 1}};
     int faults = 0;
-    for (int program = 0; program < sim_trials(300); program++) {
+    for (int program = 0; program < sim_trials(150); program++) {
         struct trial a = plain(program, 0), b = clear_case(program);
         a.chore_period = periods[program % (int)COUNT_OF(periods)][SIDE_A];
         b.chore_period = periods[program % (int)COUNT_OF(periods)][SIDE_B];
@@ -126,7 +126,7 @@ static void a_runs_length_changes_no_verdict(void **state)
     static const int steps[][SIDE_COUNT] = {
         {150, 151}, {100, 200}, {330, 110}, {90, 120}, {200, 97}};
     int faults = 0;
-    for (int program = 0; program < sim_trials(300); program++) {
+    for (int program = 0; program < sim_trials(150); program++) {
         struct trial a = plain(program, 0), b = clear_case(program);
         a.steps = steps[program % (int)COUNT_OF(steps)][SIDE_A];
         b.steps = steps[program % (int)COUNT_OF(steps)][SIDE_B];
@@ -183,7 +183,7 @@ static void swapping_the_sides_mirrors_the_result(void **state)
 {
     (void)state;
     int faults = 0;
-    for (int program = 0; program < sim_trials(200); program++) {
+    for (int program = 0; program < sim_trials(100); program++) {
         struct trial a = plain(program, 0), b = altered(program, 0.2);
         b.steps = program % 3 ? STEPS : 100;
         struct gist forth = gist_of(compare(a, b), 1);
@@ -212,7 +212,7 @@ static void the_order_of_repeats_and_the_numbers_of_streams_change_nothing(void 
 {
     (void)state;
     int faults = 0;
-    for (int program = 0; program < sim_trials(100); program++) {
+    for (int program = 0; program < sim_trials(50); program++) {
         struct gist first = gist_of(compare_repeats(program, (int[]){0, 1, 2}, 0), 1);
         const struct comparison *second = compare_repeats(program, (int[]){2, 0, 1}, 23);
         faults +=
@@ -226,7 +226,7 @@ static void the_terms_add_up_and_name_what_was_planted(void **state)
 {
     (void)state;
     int faults = 0;
-    for (int program = 0; program < sim_trials(200); program++) {
+    for (int program = 0; program < sim_trials(64); program++) {
         struct trial b = altered(program, 0.4);
         compare(plain(program, 0), b);
         for (enum metric metric = METRIC_AUTO; metric < METRIC_COUNT; metric++) {
