@@ -166,7 +166,7 @@ static const char *advice_for_wait(struct prose *prose, const struct context *wa
 double idle_ns_in_cudnn(const struct contexts *contexts)
 {
     double ns = 0;
-    for (const struct context *it = contexts->items; it < contexts->items + contexts->count; it++)
+    for (const struct context *it = contexts->items; it < ARRAY_END(contexts); it++)
         ns += it->kind == CONTEXT_IDLE && passes_through(it, "libcudnn") ? it->ns : 0;
     return ns;
 }
