@@ -192,8 +192,6 @@ def test_advice_names_the_function_of_the_first_row(cudelta, root):
 def test_a_long_name_wraps_at_its_dot(cudelta, loops):
     files = loops(us=500)
     for path in files:
-        path.write_text(
-            path.read_text().replace("blur", "FeaturePyramidNetwork.forward_all_levels")
-        )
+        path.write_text(path.read_text().replace("blur", "FeaturePyramidNetwork.postprocessing"))
     text = cudelta.text("diff", *files, env={"COLUMNS": "80"})
-    assert re.search(r"FeaturePyramidNetwork\. .*\n +forward_all_levels", text)
+    assert re.search(r"FeaturePyramidNetwork\. .*\n +postprocessing", text)

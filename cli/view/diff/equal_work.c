@@ -87,6 +87,13 @@ static void note_stretch(struct view *view, int side)
                  side_letter(side), figure_count((double)digest->beyond_count).text,
                  figure_time(digest->beyond_ns).text,
                  figure_time((double)digest->step_time.mean).text);
+    else if (view->comparison->verdict == VERDICT_SAME && !digest->steps.has_input &&
+             !digest->steps.marker &&
+             (double)digest->beyond_count > fmax(least * (double)digest->steady_count, 1))
+        say_into(prose, &view->notes,
+                 "%s ran %s steps longer. If the whole run is one job, such as one solve, that is "
+                 "the change.",
+                 side_letter(side), figure_count((double)digest->beyond_count).text);
 }
 
 void note_equal_work(struct view *view)

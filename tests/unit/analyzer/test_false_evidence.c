@@ -111,6 +111,21 @@ static void a_stall_between_requests_is_no_waiting(void **state)
     }
 }
 
+static void one_long_solve_that_goes_on_gets_a_note(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = model_start(side, 1);
+        for (int i = 0; i < 100 * (side + 1); i++) {
+            model_forward(&sim, "", 1, 1);
+            model_download(&sim, 8);
+        }
+        sim_finish(&sim);
+    }
+    assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
+    assert_non_null(find_note("B ran 100 steps longer"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +133,7 @@ int main(void)
         sim_test(a_repeat_that_stopped_early_hides_no_later_slowdown),
         sim_test(a_host_that_is_slower_at_everything_needs_repeats),
         sim_test(a_stall_between_requests_is_no_waiting),
+        sim_test(one_long_solve_that_goes_on_gets_a_note),
         sim_test(the_longest_of_a_few_steps_is_no_percentile),
         sim_test(a_paced_runs_host_noise_cancels_no_loss_on_the_gpu),
     };
