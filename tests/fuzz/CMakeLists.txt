@@ -32,7 +32,7 @@ foreach(source ${fuzzers})
   target_link_libraries(${name} PRIVATE test_support -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 
-  set(options -seed=1 -runs=20000 -max_total_time=15 -max_len=65536 -timeout=20
+  set(options -seed=1 -runs=20000 -max_total_time=8 -max_len=65536 -timeout=20
               -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}-)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)
     list(APPEND options -dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)

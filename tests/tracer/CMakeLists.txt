@@ -66,3 +66,5 @@ foreach(source ${tests})
 endforeach()
 set_tests_properties(tracer.test_deep tracer.test_host_samples tracer.test_writer
                      tracer.test_on_demand tracer.test_flight_recorder PROPERTIES LABELS threads)
+# The longest start first, so that the others run beside them.
+set_tests_properties(tracer.test_host_samples tracer.test_flight_recorder PROPERTIES COST 100)

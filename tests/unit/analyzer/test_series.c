@@ -160,8 +160,9 @@ static void looking_after_each_round_raises_no_alarms(void **state)
 {
     (void)state;
     int counts[VERDICT_INCONCLUSIVE + 1] = {0};
-    count_verdicts(counts, (struct machine){.noise = 0.08}, 0, TRIES);
-    assert_in_range(counts[VERDICT_SLOWER] + counts[VERDICT_FASTER], 0, 50);
+    int tries = sim_trials(TRIES);
+    count_verdicts(counts, (struct machine){.noise = 0.08}, 0, tries);
+    assert_in_range(counts[VERDICT_SLOWER] + counts[VERDICT_FASTER], 0, tries / 20);
 }
 
 static void drift_and_spikes_raise_none(void **state)
