@@ -7,7 +7,7 @@
 enum {
     NAME_LIMIT = 1024 * 1024, /* bytes in the name of a kernel, a range or a layer */
     JSON_DEPTH_LIMIT = 64,
-    JSON_VALUE_LIMIT = 8 * 1024 * 1024, /* bytes from one value to the next */
+    JSON_VALUE_LIMIT = 8 * 1024 * 1024, /* bytes of one string or number */
     LINE_SIZE_LIMIT = NAME_LIMIT,
     LINE_COUNT_LIMIT = 10 * 1000 * 1000,
     FOLDER_RUN_LIMIT = 4096, /* over all the files of a folder */

@@ -1,31 +1,24 @@
 #include "parser/formats/json/reader.h"
 
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 #include "common/utf8.h"
 #include "parser/formats/importer.h"
-#include "parser/formats/json/repair.h"
+#include "parser/formats/json/lexer.h"
 #include "parser/input/limits.h"
 
-enum { CHUNK_SIZE = 128 * 1024, KEY_BUCKETS = 256 };
+enum { KEY_BUCKETS = 256 };
 
 struct reader {
     const struct json_visitor *visitor;
     void *context;
-    struct error *err;
-    yajl_handle parser;
-    struct repair repair;
-    uint64_t offset;       /* of the chunk being parsed */
-    uint64_t value_offset; /* of the last chunk that held a value */
-    size_t depth;
+    struct lexer lexer;
+    struct json_value value;  /* the latest */
     size_t documents, wanted; /* begun so far, and the one to visit */
     bool has_other_text;      /* after that one */
     uint8_t keys[JSON_DEPTH_LIMIT + 1];
     /* The visitor's keys, in chains by key_hash. */
     uint8_t first_key[KEY_BUCKETS], next_key[UINT8_MAX + 1], key_length[UINT8_MAX + 1];
-    char in[CHUNK_SIZE + 2 * REPAIR_LOOKAHEAD];
-    char out[(CHUNK_SIZE + 2 * REPAIR_LOOKAHEAD) * REPAIR_GROWTH];
 };
 
 static size_t key_hash(const char *key, size_t length)
@@ -46,129 +39,108 @@ static void index_keys(struct reader *reader)
     }
 }
 
-static int on_key(void *context, const unsigned char *text, size_t length)
+static bool read_key(struct reader *reader, char next, struct error *err)
 {
-    struct reader *reader = context;
-    uint8_t key = reader->first_key[key_hash((const char *)text, length)];
+    struct lexer *lexer = &reader->lexer;
+    if (next != '"')
+        return lexer_refuse(lexer, "a key", err);
+    if (!lexer_take_string(lexer, &reader->value, err))
+        return false;
+    const char *text = reader->value.text;
+    size_t length = reader->value.length;
+    uint8_t key = reader->first_key[key_hash(text, length)];
     while (key != JSON_NO_KEY && (reader->key_length[key] != length ||
                                   memcmp(reader->visitor->keys[key], text, length) != 0))
         key = reader->next_key[key];
-    reader->keys[reader->depth] = key;
+    reader->keys[reader->value.depth] = key;
+    if (!lexer_peek(lexer, &next, err))
+        return false;
+    if (next != ':')
+        return lexer_refuse(lexer, "a colon", err);
+    lexer->at++;
     return true;
 }
 
-static int emit(struct reader *reader, enum json_type type, const char *text, size_t length)
+static bool emit(struct reader *reader, struct error *err)
 {
-    struct json_value value = {type, reader->depth, reader->keys, text, length};
-    reader->value_offset = reader->offset;
-    if (reader->documents != reader->wanted || (reader->depth == 0 && type > JSON_CLOSE))
-        return true;
-    return reader->visitor->visit(reader->context, &value, reader->err);
+    return reader->documents != reader->wanted ||
+           reader->visitor->visit(reader->context, &reader->value, err);
 }
 
-static int on_null(void *context)
+static bool emit_textless(struct reader *reader, enum json_type type, struct error *err)
 {
-    return emit(context, JSON_LITERAL, "", 0);
+    reader->value = (struct json_value){type, reader->value.depth, reader->keys, "", 0};
+    return emit(reader, err);
 }
 
-static int on_boolean(void *context, int truth)
+static bool read_container(struct reader *reader, bool is_object, struct error *err);
+
+static inline bool read_value(struct reader *reader, char next, struct error *err)
 {
-    (void)truth;
-    return on_null(context);
+    if (next == '{' || next == '[')
+        return read_container(reader, next == '{', err);
+    return (next == '"' ? lexer_take_string(&reader->lexer, &reader->value, err)
+                        : lexer_take_unquoted(&reader->lexer, &reader->value, err)) &&
+           emit(reader, err);
 }
 
-static int on_number(void *context, const char *text, size_t length)
+/* A profiler can leave the value out. */
+static bool read_member(struct reader *reader, char next, struct error *err)
 {
-    return emit(context, JSON_NUMBER, text, length);
+    if (!read_key(reader, next, err) || !lexer_peek(&reader->lexer, &next, err))
+        return false;
+    return next == ',' || next == '}' ? emit_textless(reader, JSON_LITERAL, err)
+                                      : read_value(reader, next, err);
 }
 
-static int on_string(void *context, const unsigned char *text, size_t length)
+static bool read_container(struct reader *reader, bool is_object, struct error *err)
 {
-    return emit(context, JSON_STRING, (const char *)text, length);
+    struct lexer *lexer = &reader->lexer;
+    char next, closing = is_object ? '}' : ']';
+    lexer->at++;
+    if (reader->value.depth == JSON_DEPTH_LIMIT)
+        return FAIL(err, "it nests deeper than the limit of %d", JSON_DEPTH_LIMIT);
+    reader->documents += reader->value.depth == 0;
+    if (!emit_textless(reader, JSON_OPEN, err))
+        return false;
+    reader->keys[++reader->value.depth] = JSON_NO_KEY;
+    if (!lexer_peek(lexer, &next, err))
+        return false;
+    for (bool has_more = next != closing; has_more;) {
+        if (!(is_object ? read_member(reader, next, err) : read_value(reader, next, err)) ||
+            !lexer_peek(lexer, &next, err))
+            return false;
+        has_more = next == ',';
+        lexer->at += has_more;
+        if (has_more && !lexer_peek(lexer, &next, err))
+            return false;
+    }
+    if (next != closing)
+        return lexer_refuse(lexer, "a comma or a closing bracket", err);
+    lexer->at++;
+    reader->value.depth--;
+    return emit_textless(reader, JSON_CLOSE, err);
 }
-
-static int on_open(void *context)
-{
-    struct reader *reader = context;
-    if (reader->depth == JSON_DEPTH_LIMIT)
-        return FAIL(reader->err, "it nests deeper than the limit of %d", JSON_DEPTH_LIMIT);
-    reader->documents += reader->depth == 0;
-    int ok = emit(reader, JSON_OPEN, "", 0);
-    reader->keys[++reader->depth] = JSON_NO_KEY;
-    return ok;
-}
-
-static int on_close(void *context)
-{
-    struct reader *reader = context;
-    reader->depth--;
-    return emit(reader, JSON_CLOSE, "", 0);
-}
-
-static const yajl_callbacks callbacks = {
-    .yajl_null = on_null,
-    .yajl_boolean = on_boolean,
-    .yajl_number = on_number,
-    .yajl_string = on_string,
-    .yajl_start_map = on_open,
-    .yajl_map_key = on_key,
-    .yajl_end_map = on_close,
-    .yajl_start_array = on_open,
-    .yajl_end_array = on_close,
-};
 
 static bool is_past_wanted(const struct reader *reader)
 {
-    return reader->documents - (reader->depth > 0) >= reader->wanted;
+    return reader->documents - (reader->value.depth > 0) >= reader->wanted;
 }
 
-static bool parse_chunk(struct reader *reader, size_t size, struct error *err)
+static bool read_documents(struct reader *reader, struct error *err)
 {
-    yajl_status status = yajl_parse(reader->parser, (const unsigned char *)reader->out, size);
-    if (status == yajl_status_error && is_past_wanted(reader)) {
-        reader->has_other_text = true;
-        reader->documents -= reader->depth > 0;
-        reader->depth = 0;
-        return true;
+    struct lexer *lexer = &reader->lexer;
+    char next;
+    for (bool ok = true; ok && lexer_peek(lexer, &next, err);)
+        ok = next == '{' || next == '[' ? read_container(reader, next == '{', err)
+                                        : lexer_refuse(lexer, "an object or an array", err);
+    reader->has_other_text = lexer->is_malformed && is_past_wanted(reader);
+    if (reader->has_other_text) {
+        reader->documents -= reader->value.depth > 0;
+        reader->value.depth = 0;
     }
-    if (status == yajl_status_error) {
-        char *cause = (char *)yajl_get_error(reader->parser, false, NULL, 0);
-        if (!cause)
-            return FAIL_MEMORY(err);
-        error_set(err, "bad JSON (%.*s)", (int)strcspn(cause, ".\n"), cause);
-        yajl_free_error(reader->parser, (unsigned char *)cause);
-    }
-    if (status != yajl_status_ok)
-        return FAIL_WITHIN(err, "near offset %llu",
-                           (unsigned long long)reader->offset +
-                               yajl_get_bytes_consumed(reader->parser));
-    if (reader->offset - reader->value_offset > JSON_VALUE_LIMIT)
-        return FAIL(err, "after offset %llu: a value is longer than the limit of %d MiB",
-                    (unsigned long long)reader->value_offset, JSON_VALUE_LIMIT >> 20);
-    return true;
-}
-
-static bool parse_all(struct reader *reader, struct input *input, struct error *err)
-{
-    size_t held = 0;
-    for (bool is_last = false; !is_last && !reader->has_other_text;) {
-        size_t got;
-        if (!input_read(input, reader->in + held, CHUNK_SIZE, &got, err))
-            return false;
-        is_last = got < CHUNK_SIZE;
-        char *end = reader->in + held + got;
-        if (is_last)
-            memset(end, 0, REPAIR_LOOKAHEAD);
-        const char *in = reader->in;
-        const char *made =
-            repair_json(&reader->repair, &in, is_last ? end : end - REPAIR_LOOKAHEAD, reader->out);
-        if (!parse_chunk(reader, (size_t)(made - reader->out), err))
-            return false;
-        reader->offset += (uint64_t)(in - reader->in);
-        held = in < end ? (size_t)(end - in) : 0;
-        memmove(reader->in, in, held);
-    }
-    return true;
+    return lexer->ran_out || reader->has_other_text ||
+           FAIL_WITHIN(err, "near offset %llu", (unsigned long long)lexer->offset + lexer->at);
 }
 
 static bool is_clean_utf8(const char *text)
@@ -183,18 +155,18 @@ static bool is_clean_utf8(const char *text)
 
 static bool note_faults(const struct reader *reader, struct run *run, struct error *err)
 {
-    bool is_clean = !reader->repair.saw_control_byte;
+    bool is_clean = !reader->lexer.saw_control_byte;
     for (uint32_t id = 0; is_clean && id < interner_count(&run->strings); id++)
         is_clean = is_clean_utf8(run_string(run, id));
     run->cut_short = !is_past_wanted(reader);
     return (!reader->has_other_text || run_warn(run, err, "the text after the JSON is left out")) &&
            (is_clean ||
             run_warn(run, err, "some names hold control characters or invalid UTF-8")) &&
-           (!reader->repair.saw_stray_quote ||
+           (!reader->lexer.saw_stray_quote ||
             run_warn(run, err, "some names hold quotes that are not escaped")) &&
            (!run->cut_short ||
             run_warn(run, err, "the JSON is cut off at offset %llu; what came before was read",
-                     (unsigned long long)reader->offset));
+                     (unsigned long long)reader->lexer.offset + reader->lexer.buffer.count));
 }
 
 bool json_read(struct input *input, unsigned run_number, const struct json_visitor *visitor,
@@ -205,19 +177,13 @@ bool json_read(struct input *input, unsigned run_number, const struct json_visit
         return false;
     reader->visitor = visitor;
     reader->context = context;
-    reader->err = err;
+    reader->lexer.input = input;
     reader->wanted = run_number ? run_number : 1;
     index_keys(reader);
-    reader->parser = yajl_alloc(&callbacks, NULL, reader);
-    bool ok = reader->parser || FAIL_MEMORY(err);
-    if (ok) {
-        yajl_config(reader->parser, yajl_dont_validate_strings, true);
-        yajl_config(reader->parser, yajl_allow_multiple_values, true);
-        ok = parse_all(reader, input, err) &&
-             importer_note_runs(reader->documents, run_number, run, err) &&
-             note_faults(reader, run, err);
-        yajl_free(reader->parser);
-    }
+    bool ok = read_documents(reader, err) &&
+              importer_note_runs(reader->documents, run_number, run, err) &&
+              note_faults(reader, run, err);
+    ARRAY_FREE(&reader->lexer.buffer);
     free(reader);
     return ok;
 }

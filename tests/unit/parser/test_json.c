@@ -189,11 +189,31 @@ static void what_printf_makes_of_json_is_mended(void **state)
     }
 }
 
+static void escapes_are_decoded(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a\\/\\b\\f\\n\\r\\tz", "a/\b\f\n\r\tz"},
+        {"\\u0041\\u00E9\\u20ac and the rest", "A\xc3\xa9\xe2\x82\xac and the rest"},
+        {"\\ud83d\\ude00", "\xf0\x9f\x98\x80"},
+        {"\\ud83d\\u0041", "\xed\xa0\xbd\x41"},
+        {"\\u12", "\\u12"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(first_kernel(load(text_with(fixture_text(NEW), KERNEL, cases[i][0]))),
+                            cases[i][1]);
+}
+
 static void bad_json_is_refused(void **state)
 {
     (void)state;
     const char *text = fixture_text(NEW);
     assert_fails(try("{\"traceEvents\": [}"), "trace.json: near offset 18: bad JSON");
+    static const char *const values[] = {"01",        "1.",     "1e",         "-",    "+1",
+                                         "nul",       "x",      "[1,]",       "[,1]", "[1 2]",
+                                         "{\"a\" 1}", "{1: 1}", "{\"a\": 1,}"};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        assert_fails(try(text_with(text, "\"hunter2\"", values[i])), "bad JSON");
     assert_fails(try("{\"traceEvents\": [{\"ph\""), "cut off before its first event");
     assert_fails(
         try("{\"traceEvents\": [{\"ph\": \"X\", \"cat\": \"v8\", \"ts\": 1, \"dur\": 1}]}"),
@@ -259,6 +279,7 @@ int main(void)
         WORKSPACE_TEST(any_cut_gives_what_came_before),
         WORKSPACE_TEST(odd_bytes_in_names_are_kept_with_a_warning),
         WORKSPACE_TEST(what_printf_makes_of_json_is_mended),
+        WORKSPACE_TEST(escapes_are_decoded),
         WORKSPACE_TEST(bad_json_is_refused),
         WORKSPACE_TEST(trtexec_layers_are_rows),
         WORKSPACE_TEST(trtexec_queries_are_summarised),
