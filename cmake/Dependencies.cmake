@@ -16,7 +16,6 @@ endfunction()
 cudelta_require(zstd zstd.h zstd libzstd-dev)
 cudelta_require(zlib zlib.h z zlib1g-dev)
 cudelta_require(sqlite sqlite3.h sqlite3 libsqlite3-dev)
-cudelta_require(yajl yajl/yajl_parse.h yajl libyajl-dev)
 cudelta_require(iberty libiberty/demangle.h iberty libiberty-dev)
 if(missing_packages)
   message(FATAL_ERROR

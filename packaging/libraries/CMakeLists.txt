@@ -28,15 +28,6 @@ add_bundled(sqlite3 ${sqlite}/sqlite3.c)
 target_compile_definitions(sqlite3 PRIVATE SQLITE_OMIT_LOAD_EXTENSION SQLITE_DEFAULT_MEMSTATUS=0)
 install(FILES ${sqlite}/sqlite3.h DESTINATION include)
 
-set(yajl ${SOURCES}/yajl/src)
-file(GLOB yajl_headers ${yajl}/api/*.h)
-file(COPY ${yajl_headers} DESTINATION yajl)
-file(GLOB yajl_sources ${yajl}/*.c)
-list(REMOVE_ITEM yajl_sources ${yajl}/yajl_version.c)
-add_bundled(yajl ${yajl_sources})
-target_include_directories(yajl PRIVATE ${PROJECT_BINARY_DIR})
-install(FILES ${yajl_headers} DESTINATION include/yajl)
-
 # libiberty is under the GPL and the LGPL, but this one file may be linked into any program.
 # Building nothing else of it means that a call to anything else fails to link.
 set(iberty ${SOURCES}/libiberty)
@@ -51,7 +42,6 @@ set(licences share/licences)
 install(FILES ${SOURCES}/libzstd/LICENSE DESTINATION ${licences} RENAME zstd.txt)
 install(FILES ${zlib}/LICENSE DESTINATION ${licences} RENAME zlib.txt)
 install(FILES ${sqlite}/LICENSE.md DESTINATION ${licences} RENAME sqlite.txt)
-install(FILES ${SOURCES}/yajl/COPYING DESTINATION ${licences} RENAME yajl.txt)
 install(FILES ${SOURCES}/versions.txt DESTINATION ${licences})
 file(READ ${iberty}/libiberty/cp-demangle.c demangler LIMIT 4096)
 string(REGEX MATCH "^/\\*[^*]*\\*/\n" notice "${demangler}")
