@@ -23,7 +23,8 @@ static double spread_over(size_t span, const int64_t *starts, size_t count, int6
     return quartile_range(room, count - span);
 }
 
-static bool keeps_time(const struct digest *digest, const struct lane *lane,
+/* As a share of how far a free loop would stray. */
+static double drift_of(const struct digest *digest, const struct lane *lane,
                        const struct step_idle *idle, uint32_t thread, int64_t *starts,
                        int64_t *room)
 {
@@ -37,21 +38,22 @@ static bool keeps_time(const struct digest *digest, const struct lane *lane,
             room[steady++] = step_ns(step) - idle[i].longest_ns;
     }
     if (count <= 3 * (size_t)SPAN || steady == 0)
-        return false;
+        return INFINITY;
     double of_work = quartile_range(room, steady);
     double of_one = fmax(of_work, spread_over(1, starts, count, room));
     /* A walk cannot stray far in a few spans, since it ends where its own mean step takes it. */
     double of_walk = sqrt(SPAN) * (1 - SPAN / (double)count) * of_one;
-    return spread_over(SPAN, starts, count, room) < lane->parameters->clock_drift * of_walk;
+    return spread_over(SPAN, starts, count, room) / of_walk;
 }
 
 static bool follows_a_clock(const struct digest *digest, const struct lane *lane,
                             const struct step_idle *idle, int64_t *starts, int64_t *room)
 {
+    double drift = digest->loop_count ? 0 : drift_of(digest, lane, idle, NO_ID, starts, room);
     for (size_t i = 0; i < digest->loop_count; i++)
-        if (!keeps_time(digest, lane, idle, digest->loops[i].thread, starts, room))
-            return false;
-    return digest->loop_count > 0 || keeps_time(digest, lane, idle, NO_ID, starts, room);
+        drift += drift_of(digest, lane, idle, digest->loops[i].thread, starts, room) /
+                 (double)digest->loop_count;
+    return drift < lane->parameters->clock_drift;
 }
 
 static bool spread_widely(int64_t *waits, size_t count, double spread)

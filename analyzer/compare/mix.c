@@ -179,10 +179,15 @@ static void add_type(struct profile *profile, const struct balancer *balancer, s
         profile->means[measure] += weight * count * own / digest->work;
         profile->mix_variances[measure] += count * distance * distance;
     }
-    /* A step that comes once says nothing of how its host time varies. */
-    if (!is_free && tally.own == 1)
+    /*
+     * A step that comes once says nothing of how its host time varies, and the first part of a
+     * request holds the wait for it.
+     */
+    if (!is_free &&
+        (tally.own == 1 || (balancer->comparison->basis == BASIS_PARTS && class->share < 0.5)))
         balancer->repeats.items[run]->lone_idle_ns +=
-            weight * (digest->types[t].means[MEASURE_WALL] - digest->types[t].means[MEASURE_BUSY]) /
+            weight * count *
+            (digest->types[t].means[MEASURE_WALL] - digest->types[t].means[MEASURE_BUSY]) /
             digest->work;
 }
 

@@ -208,5 +208,7 @@ bool weigh_steps(struct plan *plan, double *steps_per_work, struct error *err)
         likeness.few_inputs && !likeness.step_count && plan->basis == BASIS_STEPS;
     if (plan->compares_parts && plan->basis != BASIS_UNCLEAR)
         plan->basis = BASIS_PARTS;
+    else if (plan->rounds_differ && plan->basis < BASIS_ROUNDS && !is_split)
+        plan->basis = BASIS_ROUNDS;
     return true;
 }

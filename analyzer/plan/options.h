@@ -31,6 +31,7 @@ enum work_basis {
     BASIS_STEPS,   /* their steps launch the same */
     BASIS_MARKERS, /* the program marks its steps */
     BASIS_INPUT,   /* they take in the same input */
+    BASIS_ROUNDS,  /* likewise, but a loop whose length varies takes more rounds in one */
     BASIS_WAITS,   /* they take in none, and wait for the GPU equally often */
     BASIS_VOTE,    /* most kernels are called equally often */
     BASIS_PARTS,   /* requests vary in length, so their parts are compared, such as tokens */

@@ -35,6 +35,7 @@ struct plan {
     bool *is_shared; /* for each operation: it is a kernel that every timeline launches */
     enum work_basis basis;
     bool compares_parts;    /* of requests that vary in length */
+    bool rounds_differ;     /* of a loop inside the steps, whose length varies */
     bool lane_changed_most; /* the lanes were chosen for that, and not for being the slowest */
 };
 

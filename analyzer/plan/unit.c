@@ -167,22 +167,27 @@ static size_t level_of_parts(const struct levels *levels, const struct parameter
 }
 
 /* Requests of all lengths, such as a language model's answers, are no measure of work. */
-static bool cut_into_parts(const struct chooser *chooser)
+static bool cut_into_parts(const struct chooser *chooser, bool *rounds_differ)
 {
     const struct plan_options *options = chooser->plan->options;
     struct levels *const first = chooser->levels, *const end = first + chooser->plan->count;
-    double shortest = INFINITY, longest = 0;
-    bool vary = options->requests_differ;
+    double shortest = INFINITY, longest = 0, fewest = INFINITY, most = 0, spread = 1;
     for (const struct levels *levels = first; levels < end; levels++) {
         if (level_of_parts(levels, options->parameters) == levels->preferred ||
             chooser->plan->runs[levels - first].steps.list.count > 0)
             return false;
         const struct level *level = &levels->list.items[levels->preferred];
-        vary |= level->spread > options->parameters->level_ratio;
+        double rounds =
+            level->length / levels->list.items[level_of_parts(levels, options->parameters)].length;
+        spread = fmax(spread, level->spread);
+        fewest = fmin(fewest, rounds);
+        most = fmax(most, rounds);
         shortest = fmin(shortest, level->length);
         longest = fmax(longest, level->length);
     }
-    vary &= shortest < longest;
+    *rounds_differ = spread > 1 && !are_near(fewest, most, options->parameters->same_ratio);
+    bool vary = (options->requests_differ || spread > options->parameters->level_ratio) &&
+                shortest < longest;
     for (struct levels *levels = first; vary && levels < end; levels++)
         levels->preferred = level_of_parts(levels, options->parameters);
     return vary;
@@ -234,7 +239,7 @@ bool cut_alike(struct plan *plan, struct error *err)
                                                                  own->lane, plan->options, err)));
     }
     bool must_agree = ok && plan->count > 1 && !plan->options->step_name;
-    plan->compares_parts = must_agree && cut_into_parts(&chooser);
+    plan->compares_parts = must_agree && cut_into_parts(&chooser, &plan->rounds_differ);
     ok = ok && (!must_agree || plan->compares_parts || prefer_one_level(&chooser, err));
     for (size_t run = 0; ok && run < plan->count; run++) {
         struct run_plan *own = &plan->runs[run];

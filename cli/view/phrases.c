@@ -149,6 +149,9 @@ const char *phrase_certainty(struct prose *prose, const struct comparison *compa
     if (comparison->doubt == DOUBT_INPUT)
         return "The runs served different requests, and that with the host's noise could explain "
                "the change.";
+    if (comparison->doubt == DOUBT_MIX && comparison->basis == BASIS_ROUNDS)
+        return "A loop inside the steps runs another number of rounds. If the requests differ, add "
+               "--mix ignore to compare the rounds.";
     if (comparison->doubt == DOUBT_MIX)
         return "The runs have another mix of steps. If their requests differ, add --mix ignore.";
     if (comparison->doubt == DOUBT_WAITING)

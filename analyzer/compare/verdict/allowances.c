@@ -38,8 +38,9 @@ static double host_noise_ns(const struct comparison *comparison)
     }
     double lone = comparison->sides[SIDE_B].repeats->lone_idle_ns -
                   comparison->sides[SIDE_A].repeats->lone_idle_ns;
-    return fmin(fmax(2 * wander, parameters->least_host_noise * base) + fabs(lone),
-                parameters->most_host_noise * base);
+    return fmin(fmax(2 * wander, parameters->least_host_noise * base),
+                parameters->most_host_noise * base) +
+           fabs(lone);
 }
 
 /*

@@ -18,6 +18,17 @@ static bool hides_graphs(const struct comparison *comparison)
            comparison->sides[SIDE_B].typical->hides_graphs;
 }
 
+/* Whether rounds are work, as tokens are, or a way to do it, as iterations are, decides the sign.
+ */
+static bool rounds_hide_price(const struct comparison *comparison, double least_ns)
+{
+    double price = (double)comparison->terms[TERM_PRICE];
+    double noise = comparison->parameters->least_host_noise *
+                   (double)(comparison->ns[SIDE_A] + comparison->ns[SIDE_B]) / 2;
+    return comparison->basis == BASIS_ROUNDS && fabs(price) > noise &&
+           copysign(1, price) * comparison_judged_ns(comparison) <= least_ns;
+}
+
 static enum doubt doubt_of_same(const struct comparison *comparison, double least_ns)
 {
     const int64_t *terms = comparison->terms;
@@ -53,6 +64,8 @@ static enum doubt doubt_of(struct comparison *comparison)
     double change = comparison_judged_ns(comparison);
     double least_ns = comparison->parameters->same_within * comparison_base_ns(comparison);
     enum doubt other_cause = weigh_allowances(comparison);
+    if (rounds_hide_price(comparison, least_ns))
+        return DOUBT_MIX;
     if (fabs(change) <= least_ns)
         return doubt_of_same(comparison, least_ns);
     /* A verdict must not go against its headline, nor rest on terms that all but cancel. */
@@ -100,6 +113,8 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     if (comparison->metric == METRIC_ACTIVE && !comparison->metric_was_asked &&
         comparison->verdict != VERDICT_FASTER)
         most = fmax(most, delta_in(comparison, MEASURE_BUSY));
+    if (comparison->basis == BASIS_ROUNDS && doubt == DOUBT_MIX)
+        most = fmax(most, (double)comparison->terms[TERM_PRICE]);
     /* More steps of a light type lower the mean, though they may be added work. */
     double mix = (double)comparison->terms[TERM_MIX];
     most += (doubt == DOUBT_MIX ? fabs(mix) : fmax(mix, 0)) +

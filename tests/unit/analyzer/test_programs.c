@@ -500,6 +500,21 @@ static void answers_evenly(struct sim *sim, double cost, double tokens)
         answer(sim, cost, 512, (int)tokens + sim_between(sim, -3, 3));
 }
 
+static void answers_loosely(struct sim *sim, double cost, double tokens)
+{
+    for (int i = 0; i < 8; i++)
+        answer(sim, cost, 512, (int)(tokens * (0.7 + 0.6 * sim_uniform(sim))));
+}
+
+/* The user reads each answer before asking again. */
+static void chats(struct sim *sim, double cost, double tokens)
+{
+    for (int i = 0; i < 8; i++) {
+        sim_host(sim, sim_exponential(sim, 2000 * MS));
+        answer(sim, cost, 512, (int)(tokens * (0.2 + 1.6 * sim_uniform(sim))));
+    }
+}
+
 static void answers_prompts(struct sim *sim, double cost, double prompt)
 {
     for (int i = 0; i < 30; i++)
@@ -671,6 +686,18 @@ static void two_cameras(struct sim *sim, double cost, double period_ms)
         for (int i = 0; i * period < 6000 * MS; i++) {
             sim_until(sim, start + i * period);
             model_infer_batch(sim, thread ? "segment_" : "", thread ? 3 * cost : 1, 1);
+        }
+    }
+}
+
+static void cameras(struct sim *sim, double cost, double count)
+{
+    for (uint32_t thread = 0; thread < count; thread++) {
+        start_thread(sim, thread);
+        double phase = 40 * MS * sim_uniform(sim);
+        for (int i = 0; i < 100; i++) {
+            sim_until(sim, phase + i * 40 * MS + 2 * MS * sim_uniform(sim));
+            model_infer(sim, cost);
         }
     }
 }
@@ -861,7 +888,8 @@ static const struct example examples[] = {
 
     COSTS(solves, 30, NOT_BLAMED, 1.2, SLOWER),
     EXAMPLE(solves, 1, 30, 1, 36, SLOWER),
-    EXAMPLE(solves, 1, 30, 0.7, 60, SLOWER),
+    EXAMPLE(solves, 1, 30, 0.97, 60, SLOWER),
+    EXAMPLE(solves, 1, 30, 0.7, 60, NOT_PASSED),
     COSTS(solves_in_place, 30, NOT_BLAMED, 1.2, SLOWER),
     EXAMPLE(solves_in_place, 1, 30, 1, 60, NOT_PASSED),
     COSTS(solves_once, 500, SAME, 1.2, SLOWER),
@@ -874,6 +902,10 @@ static const struct example examples[] = {
     SETTINGS(answers, 30, 80, NOT_BLAMED, 1.3, NOT_PASSED),
     SETTINGS(answers, 80, 30, NOT_BLAMED, 1.3, NOT_PASSED),
     COSTS(answers_evenly, 60, NOT_BLAMED, 1.15, SLOWER),
+    EXAMPLE(answers_loosely, 1, 60, 1.3, 30, NOT_PASSED),
+    EXAMPLE(answers_loosely, 1, 60, 1.3, 46, NOT_PASSED),
+    COSTS(chats, 40, NOT_BLAMED, 1.3, NOT_PASSED),
+    SETTINGS(chats, 20, 100, NOT_BLAMED, 1.3, NOT_PASSED),
     COSTS(answers_prompts, 500, NOT_BLAMED, 1.4, SLOWER),
     SETTINGS(answers_prompts, 300, 1200, NOT_BLAMED, 1.4, NOT_PASSED),
     SETTINGS(answers_prompts, 600, 400, NOT_BLAMED, 1.4, NOT_PASSED),
@@ -919,6 +951,7 @@ static const struct example examples[] = {
 
     COSTS(two_cameras, 100, SAME, 1.4, SLOWER),
     SETTINGS(two_cameras, 100, 200, NOT_BLAMED, 1.5, NOT_PASSED),
+    SETTINGS(cameras, 2, 3, NOT_BLAMED, 1.3, NOT_PASSED),
     COSTS(workers, 4, NOT_BLAMED, 1.2, SLOWER),
     SETTINGS(workers, 1, 4, NOT_BLAMED, 1.3, SLOWER),
     COSTS(busy_threads, 2000, SAME, 1.4, NOT_PASSED),
