@@ -52,6 +52,11 @@ void array_sort(void *items, size_t count, size_t item_size,
 /* Orders int64_t values, or items that begin with one. */
 int array_compare_int64(const void *left, const void *right);
 
+/* Sets `index` to the first below `count` for which `holds` does, as it must for all later ones. */
+#define BISECT(index, count, holds)                                                                \
+    for (size_t low_ = 0, high_ = (count); (index) = low_ + (high_ - low_) / 2, low_ < high_;)     \
+    (holds) ? (high_ = (index)) : (low_ = (index) + 1)
+
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

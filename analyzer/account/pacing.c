@@ -33,7 +33,7 @@ static double drift_of(const struct digest *digest, const struct lane *lane,
         const struct step *step = &digest->steps.list.items[i];
         if (step->thread != thread || (step->state != STEP_STEADY && step->state != STEP_BEYOND))
             continue;
-        starts[count++] = launch_time_of(lane->run, lane->by_launch[step->first]);
+        starts[count++] = lane_launch_at(lane, step->first);
         if (step->state == STEP_STEADY)
             room[steady++] = step_ns(step) - idle[i].longest_ns;
     }

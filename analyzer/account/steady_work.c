@@ -4,23 +4,23 @@
 #include "analyzer/unknown.h"
 #include "common/text.h"
 
-struct ballot {
+struct majority {
     uint32_t leader; /* NO_ID before the first vote */
     int64_t lead;
 };
 
 struct origin_ballots {
-    struct ballot site, range;
+    struct majority site, range;
 };
 
 /* Boyer and Moore's vote, weighted by time: the majority wins where there is one. */
-static void vote(struct ballot *ballot, uint32_t candidate, int64_t weight)
+static void vote(struct majority *majority, uint32_t candidate, int64_t weight)
 {
     if (candidate == NO_ID)
         return;
-    ballot->lead += candidate == ballot->leader ? weight : -weight;
-    if (ballot->lead < 0 || ballot->leader == NO_ID)
-        *ballot = (struct ballot){candidate, llabs(ballot->lead)};
+    majority->lead += candidate == majority->leader ? weight : -weight;
+    if (majority->lead < 0 || majority->leader == NO_ID)
+        *majority = (struct majority){candidate, llabs(majority->lead)};
 }
 
 /* How the step's work reached the GPU: after how long a wait, and whether in a graph. */
@@ -50,7 +50,7 @@ static void add_launches(struct digest *digest, const struct lane *lane, const s
 }
 
 static void add_step(struct digest *digest, const struct lane *lane, const struct step *step,
-                     struct origin_ballots *ballots)
+                     struct origin_ballots *majorities)
 {
     const struct run *run = lane->run;
     add_launches(digest, lane, step);
@@ -65,8 +65,8 @@ static void add_step(struct digest *digest, const struct lane *lane, const struc
             continue;
         uint32_t index = digest->tables.item_of_work[work];
         struct place_ids place = place_of_call(run, run->ops.call[op]);
-        vote(&ballots[index].site, place.site, ns);
-        vote(&ballots[index].range, place.enclosing, ns);
+        vote(&majorities[index].site, place.site, ns);
+        vote(&majorities[index].range, place.enclosing, ns);
     }
 }
 
@@ -88,17 +88,18 @@ bool describe_steady_work(struct digest *digest, const struct lane *lane, struct
     size_t work_count = interner_count(&lane->run->works);
     digest->work_calls = arena_new(&digest->arena, work_count, sizeof(double), err);
     digest->work_ns = arena_new(&digest->arena, work_count, sizeof(double), err);
-    struct origin_ballots *ballots = array_new(tables->item_count, sizeof *ballots, err);
-    bool ok = digest->work_calls && digest->work_ns && ballots;
+    struct origin_ballots *majorities = array_new(tables->item_count, sizeof *majorities, err);
+    bool ok = digest->work_calls && digest->work_ns && majorities;
     for (size_t i = 0; ok && i < tables->item_count; i++)
-        ballots[i].site.leader = ballots[i].range.leader = NO_ID;
+        majorities[i].site.leader = majorities[i].range.leader = NO_ID;
     for (size_t i = 0; ok && i < digest->steps.list.count; i++)
         if (digest->steps.list.items[i].state == STEP_STEADY)
-            add_step(digest, lane, &digest->steps.list.items[i], ballots);
+            add_step(digest, lane, &digest->steps.list.items[i], majorities);
     for (size_t i = 0; ok && i < tables->item_count; i++)
-        tables->items[i].origin = place_in_run(
-            lane->run, (struct place_ids){ballots[i].site.leader, NO_ID, ballots[i].range.leader});
-    free(ballots);
+        tables->items[i].origin =
+            place_in_run(lane->run, (struct place_ids){majorities[i].site.leader, NO_ID,
+                                                       majorities[i].range.leader});
+    free(majorities);
     for (size_t work = 0; ok && work < work_count; work++) {
         digest->work_calls[work] /= digest->work;
         digest->work_ns[work] /= digest->work;

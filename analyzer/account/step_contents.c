@@ -26,8 +26,7 @@ static const char *function_of_steps(const struct digest *digest, const struct l
         for (size_t at = step->first; step->state == STEP_STEADY && at < step->last; at++) {
             uint32_t call = run->ops.call[lane->by_launch[at]];
             if (call == NO_ID || run->calls.thread[call] != thread ||
-                run->calls.frame[call] == NO_ID ||
-                !work_computes(run_work(run, lane_work_at(lane, at))))
+                run->calls.frame[call] == NO_ID || !work_computes(lane_work_at(lane, at)))
                 continue;
             common = common == NO_ID ? run->calls.frame[call]
                                      : common_caller(run, common, run->calls.frame[call]);
@@ -47,7 +46,7 @@ bool describe_step_contents(struct digest *digest, const struct lane *lane, size
     const struct run *run = lane->run;
     const struct step *step = &digest->steps.list.items[typical];
     for (size_t at = step->first; at < step->last; at++)
-        digest->contents.launches += work_computes(run_work(run, lane_work_at(lane, at)));
+        digest->contents.launches += work_computes(lane_work_at(lane, at));
     uint32_t first = run->ops.call[lane->by_launch[step->first]];
     digest->contents.waits = first == NO_ID ? NAN : 0;
     if (first == NO_ID)
@@ -76,7 +75,7 @@ static void describe_loop(struct thread_loop *loop, const struct digest *digest,
         const struct step *step = &digest->steps.list.items[i];
         if (step->thread != loop->thread || step->state != STEP_STEADY)
             continue;
-        int64_t start = launch_time_of(lane->run, lane->by_launch[step->first]), end = start;
+        int64_t start = lane_launch_at(lane, step->first), end = start;
         for (size_t at = step->first; at < step->last; at++) {
             uint32_t op = lane->by_launch[at], item = lane_item_at(lane, at);
             end = ops->end[op] > end ? ops->end[op] : end;

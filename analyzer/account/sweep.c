@@ -28,16 +28,6 @@ struct sweep {
     int64_t lost_until;
 };
 
-static int64_t later_of(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static int64_t earlier_of(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool crosses_the_bus(const struct work *work)
 {
     return work->kind == WORK_COPY &&

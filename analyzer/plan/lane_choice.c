@@ -9,7 +9,8 @@ static bool summarise(struct lane *lane, const struct plan_options *options, str
 {
     struct steps steps = {0};
     size_t *calls = array_new(lane->tables->item_count, sizeof *calls, err);
-    bool ok = calls && cut_alone(&steps, lane, options, err);
+    bool ok = calls && cut_alone(&steps, lane, options, err) &&
+              (steps.list.count == 0 || steps_finish(&steps, lane, err));
     struct lane_summary *summary = &lane->summary;
     summary->step_count = steps_count(&steps);
     ok = ok && (summary->step_count > 0 || steps_take_whole(&steps, lane, err));
@@ -19,8 +20,8 @@ static bool summarise(struct lane *lane, const struct plan_options *options, str
         const struct step *step = &steps.list.items[i];
         summary->wall_ns += (double)step_ns(step) / count;
         for (size_t at = step->first; at < step->last; at++) {
-            uint32_t op = lane->by_launch[at], item = lane_item_at(lane, at);
-            double ns = (double)(lane->run->ops.end[op] - lane->run->ops.start[op]) / count;
+            uint32_t item = lane_item_at(lane, at);
+            double ns = (double)lane_ns_at(lane, at) / count;
             summary->gpu_ns += ns;
             if (lane->tables->items[item].identity.role == ROLE_COLLECTIVE)
                 summary->collective_ns += ns;
@@ -71,10 +72,24 @@ static bool summarise_job(void *context, size_t index, struct error *err)
     /* A range's steps depend on the work that was not selected too. */
     if (lane->selection->by_range || lane->count > lane->run->ops.count / SPARSE_LANE)
         return summarise(lane, jobs->options, err);
-    struct packed_lane packed;
-    bool ok = lane_pack(&packed, lane, err) && summarise(&packed.lane, jobs->options, err);
-    lane->summary = packed.lane.summary;
-    packed_lane_free(&packed);
+    /* Among those of many ranks its ops lie far apart, and every pass would miss the cache. */
+    struct run run = *lane->run;
+    struct lane packed = *lane;
+    run.ops = (struct gpu_ops){0};
+    packed.run = &run;
+    packed.by_launch = column_new(lane->count, sizeof *packed.by_launch, err);
+    bool ok = packed.by_launch != NULL;
+    for (uint32_t at = 0; ok && at < lane->count; at++) {
+        struct gpu_op op = {LANE_OP(lane, at, start), LANE_OP(lane, at, end),
+                            LANE_OP(lane, at, work), LANE_OP(lane, at, stream),
+                            LANE_OP(lane, at, call)};
+        packed.by_launch[at] = at;
+        ok = gpu_ops_push(&run.ops, &op, err);
+    }
+    ok = ok && summarise(&packed, jobs->options, err);
+    lane->summary = packed.summary;
+    gpu_ops_free(&run.ops);
+    column_free(packed.by_launch);
     return ok;
 }
 
@@ -85,8 +100,6 @@ static bool find_slowest(struct run_plan *own, const struct plan_options *option
     if (!lanes_find(lanes, own->selection, own->tables, options->parameters, err))
         return false;
     own->lane = lanes->items;
-    for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
-        lane->summary = (struct lane_summary){.process = lane->process, .device = lane->device};
     struct lane_jobs jobs = {lanes->items, options};
     if (lanes->count > 1 && !parallel_each(lanes->count, summarise_job, &jobs, err))
         return false;

@@ -13,6 +13,7 @@ static bool list_lanes(lane_list *lanes, uint32_t *lane_of_stream, struct lane b
     for (uint32_t id = 0; ok && id < interner_count(&run->streams); id++) {
         blank.process = run_stream(run, id)->process;
         blank.device = run_stream(run, id)->device;
+        blank.summary = (struct lane_summary){.process = blank.process, .device = blank.device};
         uint32_t key[] = {blank.process, blank.device};
         ok = interner_add(&keys, key, sizeof key, &lane_of_stream[id], err) &&
              (lane_of_stream[id] < lanes->count || ARRAY_PUSH(lanes, err, blank));
@@ -100,38 +101,4 @@ void lanes_free(lane_list *lanes)
         column_free(lanes->items[i].by_start);
     }
     ARRAY_FREE(lanes);
-}
-
-static int compare_ops(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
-bool lane_pack(struct packed_lane *packed, const struct lane *lane, struct error *err)
-{
-    *packed = (struct packed_lane){*lane, *lane->run};
-    packed->run.ops = (struct gpu_ops){0};
-    packed->lane.run = &packed->run;
-    packed->lane.by_start = NULL;
-    packed->lane.by_launch = column_new(lane->count, sizeof *lane->by_launch, err);
-    const struct gpu_ops *ops = &lane->run->ops;
-    bool ok = packed->lane.by_launch != NULL;
-    for (size_t at = 0; ok && at < lane->count; at++) {
-        uint32_t op = lane->by_start[at];
-        const uint32_t *launched = op == lane->by_launch[at]
-                                       ? &lane->by_start[at]
-                                       : bsearch(&lane->by_launch[at], lane->by_start, lane->count,
-                                                 sizeof op, compare_ops);
-        packed->lane.by_launch[at] = (uint32_t)(launched - lane->by_start);
-        struct gpu_op row = {ops->start[op], ops->end[op], ops->work[op], ops->stream[op],
-                             ops->call[op]};
-        ok = gpu_ops_push(&packed->run.ops, &row, err);
-    }
-    return ok;
-}
-
-void packed_lane_free(struct packed_lane *packed)
-{
-    gpu_ops_free(&packed->run.ops);
-    column_free(packed->lane.by_launch);
 }

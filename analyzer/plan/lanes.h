@@ -35,36 +35,34 @@ typedef ARRAY(struct lane) lane_list;
 MUST_CHECK bool lanes_find(lane_list *lanes, const struct selection *selection,
                            const struct tables *tables, const struct parameters *parameters,
                            struct error *err);
-/* The parts of threads that run loops of their own; none unless there are several. */
-MUST_CHECK bool lane_split_by_thread(lane_list *parts, const struct lane *lane, struct error *err);
 void lanes_free(lane_list *lanes);
-
-/*
- * A lane over a copy of its own ops. Among those of many ranks they lie far apart, and every pass
- * over them would miss the cache. `run` borrows all but its ops, and lacks those not selected.
- */
-struct packed_lane {
-    struct lane lane;
-    struct run run;
-};
-
-/* `lane` must have its `by_start`. Free the result after a failure too. */
-MUST_CHECK bool lane_pack(struct packed_lane *packed, const struct lane *lane, struct error *err);
-void packed_lane_free(struct packed_lane *packed);
 
 static inline uint32_t lane_op_by_start(const struct lane *lane, size_t position)
 {
     return lane->by_start ? lane->by_start[position] : (uint32_t)position;
 }
 
-static inline uint32_t lane_work_at(const struct lane *lane, size_t position)
+/* A column of the op at that position in launch order: start, end, work, stream or call. */
+#define LANE_OP(lane, position, column) ((lane)->run->ops.column[(lane)->by_launch[position]])
+
+static inline int64_t lane_ns_at(const struct lane *lane, size_t position)
 {
-    return lane->run->ops.work[lane->by_launch[position]];
+    return LANE_OP(lane, position, end) - LANE_OP(lane, position, start);
+}
+
+static inline int64_t lane_launch_at(const struct lane *lane, size_t position)
+{
+    return launch_time_of(lane->run, lane->by_launch[position]);
+}
+
+static inline const struct work *lane_work_at(const struct lane *lane, size_t position)
+{
+    return run_work(lane->run, LANE_OP(lane, position, work));
 }
 
 static inline uint32_t lane_item_at(const struct lane *lane, size_t position)
 {
-    return lane->tables->item_of_work[lane_work_at(lane, position)];
+    return lane->tables->item_of_work[LANE_OP(lane, position, work)];
 }
 
 /* Kernels, and graphs whose kernels are hidden. */
@@ -76,7 +74,7 @@ static inline bool work_computes(const struct work *work)
 /* The size of an upload that is large enough to be input; 0 for any other op. */
 static inline double lane_input_at(const struct lane *lane, size_t position)
 {
-    const struct work *work = run_work(lane->run, lane_work_at(lane, position));
+    const struct work *work = lane_work_at(lane, position);
     bool is_input = work->kind == WORK_COPY && work->direction == COPY_HOST_TO_DEVICE &&
                     (double)work->bytes >= lane->parameters->least_input_bytes;
     return is_input ? (double)work->bytes : 0;

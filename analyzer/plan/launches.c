@@ -21,7 +21,7 @@ static unsigned waits_between(const struct run *run, size_t *next, uint32_t earl
     return marks;
 }
 
-static void list(struct launches *launches, bool kernels_only)
+static void list(struct launch_order *launches, bool kernels_only)
 {
     const struct lane *lane = launches->lane;
     const struct run *run = lane->run;
@@ -29,41 +29,24 @@ static void list(struct launches *launches, bool kernels_only)
     size_t next_wait = 0;
     unsigned marks = 0;
     for (size_t at = 0; at < lane->count; at++) {
-        const struct work *work = run_work(run, lane_work_at(lane, at));
+        const struct work *work = lane_work_at(lane, at);
         if (kernels_only && !work_computes(work)) {
             marks |= (unsigned)(lane_input_at(lane, at) > 0) << AFTER_INPUT;
             marks |= (unsigned)(work->direction == COPY_DEVICE_TO_HOST) << AFTER_WAIT;
             continue;
         }
-        uint32_t call = run->ops.call[lane->by_launch[at]];
+        uint32_t call = LANE_OP(lane, at, call);
         if (call != NO_ID && previous_call != NO_ID)
             marks |= waits_between(run, &next_wait, previous_call, call);
         /* Only a graph launches several kernels with one call. */
         if (call != NO_ID && call == previous_call && call != call_before_that)
             launches->items[launches->count - 1].marks |= 1U << STARTS_GRAPH;
         launches->items[launches->count++] =
-            (struct launch){(uint32_t)at, lane_work_at(lane, at), marks};
+            (struct launch){(uint32_t)at, LANE_OP(lane, at, work), marks};
         marks = 0;
         call_before_that = previous_call;
         previous_call = call == NO_ID ? previous_call : call;
     }
-}
-
-bool launches_list(struct launches *launches, const struct lane *lane, struct error *err)
-{
-    *launches = (struct launches){lane, column_new(lane->count, sizeof *launches->items, err), 0};
-    if (!launches->items)
-        return false;
-    list(launches, true);
-    if (launches->count == 0)
-        list(launches, false);
-    return true;
-}
-
-size_t launches_symbol_count(const struct launches *launches)
-{
-    const struct lane *lane = launches->lane;
-    return MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_count;
 }
 
 /*
@@ -90,11 +73,18 @@ static void note(struct recurrence *recurrence, uint32_t at, struct launch launc
     recurrence->after_wait += launch.marks >> AFTER_WAIT & 1;
 }
 
-struct recurrence *launches_recurrences(const struct launches *launches, struct error *err)
+bool launch_order_make(struct launch_order *launches, const struct lane *lane, struct error *err)
 {
-    size_t count = launches_symbol_count(launches);
+    size_t count = MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_count;
     struct recurrence *recurrences = array_new(count, sizeof *recurrences, err);
-    for (uint32_t at = 0; recurrences && at < launches->count; at++) {
+    *launches = (struct launch_order){lane, column_new(lane->count, sizeof(struct launch), err),
+                                      recurrences, 0, count};
+    if (!launches->items || !recurrences)
+        return false;
+    list(launches, true);
+    if (launches->count == 0)
+        list(launches, false);
+    for (uint32_t at = 0; at < launches->count; at++) {
         struct launch launch = launches->items[at];
         note(&recurrences[symbol_of_shape(launch)], at, launch);
         note(&recurrences[symbol_of_name(launches, launch)], at, launch);
@@ -102,12 +92,18 @@ struct recurrence *launches_recurrences(const struct launches *launches, struct 
             if (launch.marks >> mark & 1)
                 note(&recurrences[mark], at, launch);
     }
-    for (struct recurrence *next = recurrences; next && next < recurrences + count; next++) {
+    for (struct recurrence *next = recurrences; next < recurrences + count; next++) {
         /* What precedes the first and follows the last makes up one more step. */
         next->count++;
         cover(next, next->first + (uint32_t)launches->count - next->latest);
         next->count--;
         next->length /= fmax(next->covered, 1);
     }
-    return recurrences;
+    return true;
+}
+
+void launch_order_free(struct launch_order *launches)
+{
+    column_free(launches->items);
+    free(launches->symbols);
 }

@@ -8,25 +8,13 @@
 
 #include "analyzer/plan/lanes.h"
 
-enum {
-    AFTER_INPUT,
-    AFTER_WAIT,
-    AFTER_SECOND_WAIT,
-    STARTS_GRAPH,
-    MARK_COUNT
-}; /* these symbols come first */
+/* These symbols come first. */
+enum { AFTER_INPUT, AFTER_WAIT, AFTER_SECOND_WAIT, STARTS_GRAPH, MARK_COUNT };
 
 struct launch {
     uint32_t position; /* in the lane */
     uint32_t work : 32 - MARK_COUNT;
     uint32_t marks : MARK_COUNT; /* a bit for each */
-};
-
-/* In a lane that launches no kernels, its transfers stand in for them. */
-struct launches {
-    const struct lane *lane;
-    struct launch *items;
-    size_t count;
 };
 
 /* How a symbol recurs. Lengths are in launches. */
@@ -35,32 +23,33 @@ struct recurrence {
     uint32_t after_input, after_wait; /* of the count */
     double covered;                   /* by lengths that are like their neighbours' */
     double length;                    /* the usual one */
+    bool is_spent;                    /* its level is listed, or it cannot mark one */
+    uint32_t rounds, latest_round;    /* that launch it, of the level that was last looked at */
+    double ns;
 };
 
-MUST_CHECK bool launches_list(struct launches *launches, const struct lane *lane,
-                              struct error *err);
-size_t launches_symbol_count(const struct launches *launches);
-/* One for each symbol, for the caller to free. */
-MUST_CHECK struct recurrence *launches_recurrences(const struct launches *launches,
-                                                   struct error *err);
+/* In a lane that launches no kernels, its transfers stand in for them. */
+struct launch_order {
+    const struct lane *lane;
+    struct launch *items;
+    struct recurrence *symbols;
+    size_t count, symbol_count;
+};
+
+/* Free the result after a failure too. */
+MUST_CHECK bool launch_order_make(struct launch_order *launches, const struct lane *lane,
+                                  struct error *err);
+void launch_order_free(struct launch_order *launches);
 
 static inline uint32_t symbol_of_shape(struct launch launch)
 {
     return MARK_COUNT + launch.work;
 }
 
-static inline uint32_t symbol_of_name(const struct launches *launches, struct launch launch)
+static inline uint32_t symbol_of_name(const struct launch_order *launches, struct launch launch)
 {
     const struct lane *lane = launches->lane;
     return MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_of_work[launch.work];
-}
-
-static inline bool launch_has_symbol(const struct launches *launches, size_t at, uint32_t symbol)
-{
-    struct launch launch = launches->items[at];
-    return symbol < MARK_COUNT
-               ? launch.marks >> symbol & 1
-               : symbol == symbol_of_shape(launch) || symbol == symbol_of_name(launches, launch);
 }
 
 #endif

@@ -11,20 +11,8 @@
  */
 #include "analyzer/plan/levels.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "analyzer/plan/markers.h"
 #include "analyzer/stats/quantile.h"
-
-struct finder {
-    struct launches launches;
-    struct recurrence *symbols;
-    size_t symbol_count;
-    struct use *uses; /* for each symbol; room for share_in */
-    bool *is_spent;   /* the symbol's level is listed, or it cannot mark one */
-    const struct parameters *parameters;
-};
 
 /* A step begins most plainly with its input, or else after a wait. */
 static double merit_of(const struct recurrence *symbol)
@@ -33,46 +21,42 @@ static double merit_of(const struct recurrence *symbol)
     return symbol->covered + begins * symbol->length;
 }
 
-static uint32_t best_symbol(const struct finder *finder)
+static struct recurrence *best_symbol(const struct launch_order *all)
 {
-    uint32_t best = NO_ID;
-    for (uint32_t id = 0; id < finder->symbol_count; id++) {
-        const struct recurrence *symbol = &finder->symbols[id];
-        if (!finder->is_spent[id] &&
-            (best == NO_ID || merit_of(symbol) > merit_of(&finder->symbols[best]) ||
-             (merit_of(symbol) == merit_of(&finder->symbols[best]) &&
-              symbol->first < finder->symbols[best].first)))
-            best = id;
-    }
+    struct recurrence *best = NULL;
+    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++)
+        if (!it->is_spent && (!best || merit_of(it) > merit_of(best) ||
+                              (merit_of(it) == merit_of(best) && it->first < best->first)))
+            best = it;
     return best;
 }
 
 /* Uploads and memsets just before a step's first kernel are its own; a download ends the last. */
-static uint32_t start_of_step(const struct launches *launches, size_t launch)
+static uint32_t start_of_step(const struct launch_order *launches, size_t launch)
 {
-    const struct lane *lane = launches->lane;
     uint32_t at = launches->items[launch].position;
     uint32_t floor = launch ? launches->items[launch - 1].position + 1 : 0;
-    while (at > floor &&
-           run_work(lane->run, lane_work_at(lane, at - 1))->direction != COPY_DEVICE_TO_HOST)
+    while (at > floor && lane_work_at(launches->lane, at - 1)->direction != COPY_DEVICE_TO_HOST)
         at--;
     return at;
 }
 
 /* Start-up uses the loop's symbols too, but in quick succession. */
-static bool list_starts(struct level *level, const struct finder *finder, uint32_t symbol,
+static bool list_starts(struct level *level, const struct launch_order *launches, uint32_t symbol,
                         struct error *err)
 {
-    const struct launches *launches = &finder->launches;
     position_list *starts = &level->starts;
-    if (!ARRAY_RESERVE(starts, finder->symbols[symbol].count + 1, err))
+    if (!ARRAY_RESERVE(starts, launches->symbols[symbol].count + 1, err))
         return false;
     size_t first = 0, waits = 0;
     bool has_waited = false;
-    double shortest = level->length / pow(finder->parameters->level_ratio, 4);
+    double shortest = level->length / pow(launches->lane->parameters->level_ratio, 4);
     for (size_t at = 0; at < launches->count; at++) {
-        has_waited |= launches->items[at].marks >> AFTER_WAIT & 1;
-        if (!launch_has_symbol(launches, at, symbol))
+        struct launch launch = launches->items[at];
+        has_waited |= launch.marks >> AFTER_WAIT & 1;
+        if (symbol < MARK_COUNT
+                ? !(launch.marks >> symbol & 1)
+                : symbol != symbol_of_shape(launch) && symbol != symbol_of_name(launches, launch))
             continue;
         if (starts->count == 1 && (double)(at - first) < shortest)
             starts->count = waits = 0;
@@ -87,35 +71,27 @@ static bool list_starts(struct level *level, const struct finder *finder, uint32
         waits += has_waited;
         has_waited = false;
     }
-    level->has_wait = (double)waits * finder->parameters->level_ratio > (double)starts->count;
+    level->has_wait =
+        (double)waits * launches->lane->parameters->level_ratio > (double)starts->count;
     return true;
 }
 
-static int64_t idle_before(const struct lane *lane, uint32_t at)
-{
-    const struct gpu_ops *ops = &lane->run->ops;
-    return ops->start[lane->by_launch[at]] - ops->end[lane->by_launch[at - 1]];
-}
-
-/* A symbol can come anywhere in a step, which begins where the GPU usually idles clearly longest.
- */
+/* A symbol can come anywhere in a step, which begins where the GPU clearly idles longest. */
 static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
 {
     enum { SAMPLE = 15 };
     size_t count = starts->count - 2 < SAMPLE ? starts->count - 2 : SAMPLE;
-    uint32_t shortest = UINT32_MAX;
+    int64_t shortest = INT64_MAX, longest = INT64_MIN, unmoved = 0, best = 0, gaps[SAMPLE];
     for (size_t i = 1; i < starts->count; i++)
-        if (starts->items[i] - starts->items[i - 1] < shortest)
-            shortest = starts->items[i] - starts->items[i - 1];
-    int64_t longest = INT64_MIN, unmoved = 0, best = 0, gaps[SAMPLE];
+        shortest = earlier_of(shortest, starts->items[i] - starts->items[i - 1]);
     /* Of two shifts a step apart, the right one ends the last step near the end of the lane. */
     int64_t tail = (int64_t)lane->count - starts->items[starts->count - 1];
-    int64_t latest = (tail < shortest ? tail : shortest) - (int64_t)shortest / 2 - 1;
-    latest = latest > 0 ? latest : 0;
+    int64_t latest = later_of(earlier_of(tail, shortest) - shortest / 2 - 1, 0);
     for (int64_t shift = latest; count > 0 && shift > latest - shortest; shift--) {
-        for (size_t i = 0; i < count; i++)
-            gaps[i] = idle_before(
-                lane, (uint32_t)(starts->items[1 + i * (starts->count - 2) / count] + shift));
+        for (size_t i = 0; i < count; i++) {
+            size_t at = (size_t)(starts->items[1 + i * (starts->count - 2) / count] + shift);
+            gaps[i] = LANE_OP(lane, at, start) - LANE_OP(lane, at - 1, end);
+        }
         int64_t usual = median_of(gaps, count);
         unmoved = shift == 0 ? usual : unmoved;
         if (usual > longest || (usual == longest && llabs(shift) < llabs(best))) {
@@ -126,7 +102,7 @@ static void move_starts_to_gaps(position_list *starts, const struct lane *lane)
     if ((double)longest <= fmax((double)unmoved, 0) * lane->parameters->level_ratio)
         return;
     for (size_t i = 0; i < starts->count; i++)
-        starts->items[i] = (uint32_t)(starts->items[i] + best > 0 ? starts->items[i] + best : 0);
+        starts->items[i] = (uint32_t)later_of(starts->items[i] + best, 0);
 }
 
 /*
@@ -147,7 +123,7 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
         for (size_t at = level->starts.items[i]; at < level->starts.items[i + 1]; at++) {
             bytes += lane_input_at(lane, at);
             hash = level->has_wait ? hash | UINT64_C(1) << scatter(lane_item_at(lane, at)) % 61
-                                   : hash * 1000003 + lane_work_at(lane, at) + 1;
+                                   : hash * 1000003 + LANE_OP(lane, at, work) + 1;
         }
         inputs[i] = (int64_t)fmin(bytes, (double)TIME_LIMIT);
         mean += i > 0 ? bytes / (double)(count - 1) : 0; /* the first holds the weights */
@@ -169,84 +145,69 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
     return ok;
 }
 
-static bool add_level(struct levels *levels, struct finder *finder, uint32_t symbol,
-                      struct error *err)
+static bool add_level(struct levels *levels, const struct launch_order *launches,
+                      struct recurrence *chosen, struct error *err)
 {
-    const struct parameters *parameters = finder->parameters;
-    const struct recurrence *chosen = &finder->symbols[symbol];
-    for (size_t id = 0; id < finder->symbol_count; id++)
-        finder->is_spent[id] |=
-            fmax(finder->symbols[id].length, chosen->length) <
-            fmin(finder->symbols[id].length, chosen->length) * parameters->level_ratio;
-    finder->is_spent[symbol] = true;
-    struct level level = {.length = chosen->length, .covered = chosen->covered};
+    const struct parameters *parameters = launches->lane->parameters;
+    uint32_t symbol = (uint32_t)(chosen - launches->symbols);
+    for (struct recurrence *it = launches->symbols; it < launches->symbols + launches->symbol_count;
+         it++)
+        it->is_spent |=
+            it == chosen || fmax(it->length, chosen->length) <
+                                fmin(it->length, chosen->length) * parameters->level_ratio;
+    struct level level = {.length = chosen->length};
     bool repeats = false;
-    bool ok = list_starts(&level, finder, symbol, err) &&
+    bool ok = list_starts(&level, launches, symbol, err) &&
               ((double)level.starts.count < parameters->least_repeats ||
-               describe_level(&level, &repeats, finder->launches.lane, err)) &&
+               describe_level(&level, &repeats, launches->lane, err)) &&
               (!repeats || ARRAY_PUSH(&levels->list, err, level));
     if (ok && repeats && chosen->after_input < chosen->count)
-        move_starts_to_gaps(&level.starts, finder->launches.lane);
+        move_starts_to_gaps(&level.starts, launches->lane);
     if (!ok || !repeats)
         ARRAY_FREE(&level.starts);
     return ok;
 }
 
-/* Input is held only to its own span, since autotuning can launch far more than the loop does. */
-static void spend_uneven_symbols(struct finder *finder)
+static void spend_uneven_symbols(const struct launch_order *all)
 {
     double best = 0;
-    for (size_t id = 0; id < finder->symbol_count; id++) {
-        finder->is_spent[id] |= finder->symbols[id].count < finder->parameters->least_repeats;
-        best = finder->is_spent[id] ? best : fmax(best, finder->symbols[id].covered);
+    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++) {
+        it->is_spent |= it->count < all->lane->parameters->least_repeats;
+        best = it->is_spent ? best : fmax(best, it->covered);
     }
-    for (size_t id = 0; id < finder->symbol_count; id++)
-        finder->is_spent[id] |=
-            finder->symbols[id].covered < finder->parameters->least_coverage * best;
+    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++)
+        it->is_spent |= it->covered < all->lane->parameters->least_coverage * best;
 }
 
-/* For each kernel's name: its GPU time, and how many of a level's repetitions launch it. */
-struct use {
-    double ns;
-    uint32_t rounds, latest_round;
-};
-
-/* The share of GPU time in kernels of the loop that about that many of the repetitions launch. */
-static double share_in(const struct finder *finder, const struct level *level, double least,
-                       double most)
-{
-    const struct launches *launches = &finder->launches;
-    const struct gpu_ops *ops = &launches->lane->run->ops;
-    memset(finder->uses, 0, finder->symbol_count * sizeof *finder->uses);
-    uint32_t round = 0;
-    for (const struct launch *it = launches->items; it < ARRAY_END(launches); it++) {
-        while (round < level->starts.count && level->starts.items[round] <= it->position)
-            round++;
-        struct use *use = &finder->uses[symbol_of_name(launches, *it)];
-        uint32_t op = launches->lane->by_launch[it->position];
-        use->ns += (double)(ops->end[op] - ops->start[op]);
-        use->rounds += use->latest_round != round;
-        use->latest_round = round;
-    }
-    double all = 0, rare = 0;
-    for (size_t id = 0; id < finder->symbol_count; id++) {
-        all += finder->uses[id].ns;
-        if (finder->symbols[id].count >= finder->parameters->least_repeats &&
-            finder->uses[id].rounds > least && finder->uses[id].rounds < most &&
-            finder->symbols[id].latest > launches->count / 2)
-            rare += finder->uses[id].ns;
-    }
-    return rare / fmax(all, 1);
-}
-
-/* Steps that wait can be of several types, so an outer level adds only what comes once in it. */
-static double share_added(const struct finder *finder, const struct level *inner,
+/*
+ * The share of GPU time in kernels of the loop that few of the inner repetitions launch. Steps that
+ * wait can be of several types, so over those an outer level adds only what comes once in it.
+ */
+static double share_added(const struct launch_order *launches, const struct level *inner,
                           const struct level *outer)
 {
-    double ratio = finder->parameters->level_ratio;
-    double most = (double)inner->starts.count / ratio, once = (double)outer->starts.count;
-    return inner->has_wait ? share_in(finder, inner, once / ratio, fmin(most, once * ratio))
-                           : share_in(finder, inner, 0, most);
+    uint32_t round = 0;
+    for (const struct launch *it = launches->items; it < ARRAY_END(launches); it++) {
+        while (round < inner->starts.count && inner->starts.items[round] <= it->position)
+            round++;
+        struct recurrence *name = &launches->symbols[symbol_of_name(launches, *it)];
+        name->ns += (double)lane_ns_at(launches->lane, it->position);
+        name->rounds += name->latest_round != round;
+        name->latest_round = round;
+    }
+    double ratio = launches->lane->parameters->level_ratio, once = (double)outer->starts.count;
+    double all = 0, added = 0;
+    for (struct recurrence *it = launches->symbols; it < launches->symbols + launches->symbol_count;
+         it++) {
+        all += it->ns;
+        if (it->count >= launches->lane->parameters->least_repeats &&
+            it->latest > launches->count / 2 && it->rounds > (inner->has_wait ? once / ratio : 0) &&
+            it->rounds < (double)inner->starts.count / ratio &&
+            (it->rounds < once * ratio || !inner->has_wait))
+            added += it->ns;
+        it->ns = it->rounds = it->latest_round = 0;
+    }
+    return added / fmax(all, 1);
 }
 
 /*
@@ -255,24 +216,24 @@ static double share_added(const struct finder *finder, const struct level *inner
  * groups. Repetitions that do not wait are layers too, unless the outer level adds next to nothing
  * and its groups vary, as a timer's do, or are mere pairs that do not wait either.
  */
-static bool merely_groups(const struct finder *finder, const struct level *innermost,
+static bool merely_groups(const struct launch_order *launches, const struct level *innermost,
                           const struct level *inner, struct level *outer)
 {
-    double few = finder->parameters->least_repeats, groups = (double)outer->starts.count;
-    bool is_of_thread = finder->launches.lane->thread != NO_ID;
+    double few = launches->lane->parameters->least_repeats, groups = (double)outer->starts.count;
+    bool is_of_thread = launches->lane->thread != NO_ID;
     /* No other run corrects a thread's unit, so small groups of its requests are never one. */
     if (is_of_thread && inner->has_wait && outer->length < few * few * inner->length)
         return true;
     bool are_layers = inner->length < few * innermost->length && !is_of_thread &&
                       groups * groups >= (double)inner->starts.count && outer->spread == 1;
-    double added = share_added(finder, inner, outer);
-    outer->is_slight = added < finder->parameters->slight_work;
+    double added = share_added(launches, inner, outer);
+    outer->is_slight = added < launches->lane->parameters->slight_work;
     bool are_pairs = !outer->has_wait && outer->length < few * inner->length;
     return (outer->is_slight && (inner->has_wait ? !are_layers : are_pairs)) ||
-           (added < finder->parameters->least_trait && outer->spread > 1);
+           (added < launches->lane->parameters->least_trait && outer->spread > 1);
 }
 
-static size_t preferred_level(const struct levels *levels, const struct finder *finder)
+static size_t preferred_level(const struct levels *levels, const struct launch_order *launches)
 {
     struct level *list = levels->list.items;
     for (size_t i = 0; i < levels->list.count; i++) {
@@ -280,16 +241,16 @@ static size_t preferred_level(const struct levels *levels, const struct finder *
             continue;
         list[i].is_slight =
             i > 0 && list[i - 1].has_wait &&
-            share_added(finder, &list[i - 1], &list[i]) < finder->parameters->slight_work;
+            share_added(launches, &list[i - 1], &list[i]) < launches->lane->parameters->slight_work;
         return i;
     }
     size_t chosen = 0;
     for (size_t i = 1; i < levels->list.count; i++) {
         /* What recurs at random, as one of a service's models does, is no loop unless it waits. */
-        if (list[i].spread > finder->parameters->level_ratio &&
+        if (list[i].spread > launches->lane->parameters->level_ratio &&
             (list[chosen].has_wait || !list[i].has_wait))
             continue;
-        if (merely_groups(finder, list, &list[chosen], &list[i]))
+        if (merely_groups(launches, list, &list[chosen], &list[i]))
             break;
         chosen = i;
     }
@@ -319,25 +280,17 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
 {
     if (!work_recurs(lane))
         return true;
-    struct finder finder = {.parameters = lane->parameters};
-    bool ok = launches_list(&finder.launches, lane, err);
-    finder.symbol_count = launches_symbol_count(&finder.launches);
-    finder.symbols = ok ? launches_recurrences(&finder.launches, err) : NULL;
-    finder.is_spent = finder.symbols ? array_new(finder.symbol_count, sizeof(bool), err) : NULL;
-    finder.uses = finder.is_spent ? array_new(finder.symbol_count, sizeof *finder.uses, err) : NULL;
-    ok = finder.uses &&
-         (!function || symbols_outside_function(finder.is_spent, &finder.launches, function, err));
+    struct launch_order launches;
+    bool ok = launch_order_make(&launches, lane, err) &&
+              (!function || spend_symbols_outside(&launches, function, err));
     if (ok)
-        spend_uneven_symbols(&finder);
-    for (uint32_t symbol; ok && (symbol = best_symbol(&finder)) != NO_ID;)
-        ok = add_level(levels, &finder, symbol, err);
+        spend_uneven_symbols(&launches);
+    for (struct recurrence *symbol; ok && (symbol = best_symbol(&launches));)
+        ok = add_level(levels, &launches, symbol, err);
     array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
     if (ok && levels->list.count > 0)
-        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &finder);
-    free(finder.uses);
-    free(finder.is_spent);
-    free(finder.symbols);
-    column_free(finder.launches.items);
+        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &launches);
+    launch_order_free(&launches);
     return ok;
 }
 

@@ -5,9 +5,8 @@
 #include "analyzer/plan/launches.h"
 
 struct level {
-    position_list starts; /* of its repetitions, in the lane */
-    double length;        /* in launches */
-    double covered;
+    position_list starts;     /* of its repetitions, in the lane */
+    double length;            /* in launches */
     bool has_input, has_wait; /* in each repetition */
     double spread;            /* of their lengths: the upper quartile over the lower */
     bool is_slight; /* it adds hardly any work to the level within it; unset beyond the preferred */

@@ -17,16 +17,9 @@ struct marker {
 
 static size_t first_launched_from(const struct lane *lane, int64_t time)
 {
-    size_t low = 0;
-    size_t high = lane->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (launch_time_of(lane->run, lane->by_launch[middle]) < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t at;
+    BISECT(at, lane->count, lane_launch_at(lane, at) >= time);
+    return at;
 }
 
 static bool is_in_lane(const struct range *range, const struct lane *lane)
@@ -47,15 +40,6 @@ static void add_instance(struct marker *marker, const struct range *range, const
     marker->ops_inside += marker->last_op - first;
 }
 
-static bool sounds_like_a_step(const char *name)
-{
-    static const char *const words[] = {"step", "iter", "frame"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasestr(name, words[i]))
-            return true;
-    return false;
-}
-
 /* 0 for a range that is no step, and more the likelier it is to be one. */
 static double fitness_of(const struct marker *marker, const struct lane *lane, size_t work_count)
 {
@@ -69,7 +53,9 @@ static double fitness_of(const struct marker *marker, const struct lane *lane, s
         return 0;
     if (fmax(marker->count, work_count) < fmin(marker->count, work_count) * parameters->level_ratio)
         return 1 + share;
-    return work_count == 0 || sounds_like_a_step(marker->name) ? share : 0;
+    bool sounds_right = strcasestr(marker->name, "step") || strcasestr(marker->name, "iter") ||
+                        strcasestr(marker->name, "frame");
+    return work_count == 0 || sounds_right ? share : 0;
 }
 
 static bool choose_marker(struct steps *steps, const struct lane *lane, size_t work_count,
@@ -126,8 +112,7 @@ bool steps_cut_at_markers(struct steps *steps, const struct lane *lane, const ch
         if (range->end <= open_until || !is_in_lane(range, lane) ||
             !marks_a_step(steps, run_string(run, range->name), marker))
             continue;
-        int64_t from = lane->selection->from;
-        struct step step = {.start = range->start > from ? range->start : from,
+        struct step step = {.start = later_of(range->start, lane->selection->from),
                             .first = (uint32_t)first_launched_from(lane, range->start),
                             .last = (uint32_t)first_launched_from(lane, range->end),
                             .thread = lane->thread};
@@ -156,13 +141,12 @@ static bool names_function(const char *recorded, const char *wanted)
  * Stacks are sampled, so they cannot tell where one call of a function ends and the next begins.
  * But a kernel that is only ever launched inside the function recurs with its calls.
  */
-bool symbols_outside_function(bool *is_outside, const struct launches *launches,
-                              const char *function, struct error *err)
+bool spend_symbols_outside(const struct launch_order *launches, const char *function,
+                           struct error *err)
 {
     enum { SEEN_INSIDE = 1, SEEN_OUTSIDE = 2 };
     const struct run *run = launches->lane->run;
-    size_t count = launches_symbol_count(launches);
-    uint8_t *seen = array_new(count, sizeof *seen, err);
+    uint8_t *seen = array_new(launches->symbol_count, sizeof *seen, err);
     bool *is_inside = seen ? array_new(interner_count(&run->frames), sizeof(bool), err) : NULL;
     for (uint32_t id = 0; is_inside && id < interner_count(&run->frames); id++) {
         const struct frame *frame = run_frame(run, id);
@@ -171,7 +155,7 @@ bool symbols_outside_function(bool *is_outside, const struct launches *launches,
     }
     for (size_t at = 0; is_inside && run->calls.frame && at < launches->count; at++) {
         struct launch launch = launches->items[at];
-        uint32_t call = run->ops.call[launches->lane->by_launch[launch.position]];
+        uint32_t call = LANE_OP(launches->lane, launch.position, call);
         if (call == NO_ID || run->calls.frame[call] == NO_ID)
             continue;
         uint8_t where = is_inside[run->calls.frame[call]] ? SEEN_INSIDE : SEEN_OUTSIDE;
@@ -180,8 +164,8 @@ bool symbols_outside_function(bool *is_outside, const struct launches *launches,
         for (unsigned mark = 0; mark < MARK_COUNT; mark++)
             seen[mark] |= launch.marks >> mark & 1 ? where : 0;
     }
-    for (size_t symbol = 0; is_inside && symbol < count; symbol++)
-        is_outside[symbol] = seen[symbol] != SEEN_INSIDE;
+    for (size_t symbol = 0; is_inside && symbol < launches->symbol_count; symbol++)
+        launches->symbols[symbol].is_spent = seen[symbol] != SEEN_INSIDE;
     bool ok = is_inside != NULL;
     free(is_inside);
     free(seen);

@@ -12,8 +12,8 @@
 MUST_CHECK bool steps_cut_at_markers(struct steps *steps, const struct lane *lane,
                                      const char *marker, size_t work_count, struct error *err);
 
-/* For each symbol, whether any launch of it may have come from outside the function. */
-MUST_CHECK bool symbols_outside_function(bool *is_outside, const struct launches *launches,
-                                         const char *function, struct error *err);
+/* Spends each symbol of which any launch may have come from outside the function. */
+MUST_CHECK bool spend_symbols_outside(const struct launch_order *launches, const char *function,
+                                      struct error *err);
 
 #endif

@@ -1,39 +1,37 @@
 #include "analyzer/plan/stages.h"
 
-static bool share_operations(struct plan *plan, struct error *err)
+static void enter_totals(struct plan *plan, size_t run)
 {
-    for (size_t run = 0; run < plan->count; run++) {
-        if (!operations_add_run(&plan->operations, plan->runs[run].tables, err))
-            return false;
-        plan->runs[run].operation_of_item = plan->operations.runs.items[run].of_item;
+    struct run_plan *own = &plan->runs[run];
+    own->operation_of_item = plan->operations.runs.items[run].of_item;
+    own->work = own->steps_per_work = 1;
+    plan->timeline_count += own->source == SOURCE_TIMELINE;
+    for (size_t i = 0; i < own->tables->item_count; i++) {
+        const struct item *item = &own->tables->items[i];
+        if (item->kind == WORK_KERNEL && own->source == SOURCE_TIMELINE)
+            presence_add(&plan->launched_by[own->operation_of_item[i]], run);
+        if (item->kind == WORK_KERNEL ||
+            (item->kind == WORK_LAYER && own->source == SOURCE_SUMMARY))
+            plan->in_all.calls[own->operation_of_item[i] * plan->count + run] +=
+                (double)item->timing.count;
     }
-    struct presence *presences = operations_share(&plan->operations, err)
-                                     ? array_new(plan->operations.count, sizeof *presences, err)
-                                     : NULL;
-    plan->is_shared = presences ? array_new(plan->operations.count, sizeof(bool), err) : NULL;
-    size_t timelines = 0;
-    for (size_t run = 0; plan->is_shared && run < plan->count; run++) {
-        const struct run_plan *own = &plan->runs[run];
-        timelines += own->source == SOURCE_TIMELINE;
-        for (size_t i = 0; own->source == SOURCE_TIMELINE && i < own->tables->item_count; i++)
-            if (own->tables->items[i].kind == WORK_KERNEL)
-                presence_add(&presences[own->operation_of_item[i]], run);
-    }
-    for (size_t i = 0; plan->is_shared && i < plan->operations.count; i++)
-        plan->is_shared[i] = presences[i].runs == timelines;
-    free(presences);
-    return plan->is_shared != NULL;
 }
 
-uint64_t step_signature(const struct plan *plan, const struct run_plan *own,
-                        const struct step *step)
+static bool vote_on_totals(struct plan *plan, struct error *err)
 {
-    uint64_t signature = 0;
-    for (size_t at = step->first; at < step->last; at++) {
-        uint32_t operation = own->operation_of_item[lane_item_at(own->lane, at)];
-        signature += plan->is_shared[operation] ? scatter(operation) : 0;
-    }
-    return signature;
+    struct operations *all = &plan->operations;
+    for (size_t run = 0; run < plan->count; run++)
+        if (!operations_add_run(all, plan->runs[run].tables, err))
+            return false;
+    if (!operations_share(all, err) ||
+        !ballot_init(&plan->in_all, all->count, plan->count, &plan->arena, err) ||
+        !ballot_init(&plan->in_steps, all->count, plan->count, &plan->arena, err) ||
+        !(plan->launched_by = arena_new(&plan->arena, all->count, sizeof(struct presence), err)))
+        return false;
+    for (size_t run = 0; run < plan->count; run++)
+        enter_totals(plan, run);
+    ballot_count(&plan->in_all, plan->options->parameters);
+    return true;
 }
 
 static bool check_step_name(const struct plan *plan, struct error *err)
@@ -55,29 +53,29 @@ static bool check_step_name(const struct plan *plan, struct error *err)
 
 bool plan_make(struct plan *plan, struct error *err)
 {
-    for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++)
-        own->work = 1;
-    double *steps_per_work = array_new(plan->count, sizeof *steps_per_work, err);
-    bool ok = steps_per_work && share_operations(plan, err) && choose_lanes(plan, err) &&
-              cut_alike(plan, err) && check_step_name(plan, err) &&
-              weigh_steps(plan, steps_per_work, err) && choose_stretch(plan, steps_per_work, err);
-    free(steps_per_work);
-    for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++)
-        own->is_cut = own->has_steps;
-    ok = ok && weigh_totals(plan, err);
-    for (struct run_plan *own = plan->runs; ok && own < plan->runs + plan->count; own++) {
+    if (!vote_on_totals(plan, err) || !choose_lanes(plan, err) || !cut_alike(plan, err) ||
+        !check_step_name(plan, err) || !describe_steps(plan, err))
+        return false;
+    weigh_steps(plan);
+    choose_stretch(plan);
+    weigh_totals(plan);
+    for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         own->is_cut &= own->has_steps;
-        ok = !own->lane || own->is_cut || steps_take_whole(&own->steps, own->lane, err);
+        if (own->lane && !own->is_cut && !steps_take_whole(&own->steps, own->lane, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 void plan_free(struct plan *plan)
 {
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         lanes_free(&own->lanes);
+        levels_free(&own->levels);
         steps_free(&own->steps);
     }
-    free(plan->is_shared);
     operations_free(&plan->operations);
+    interner_free(&plan->signatures);
+    ARRAY_FREE(&plan->signed_by);
+    arena_free(&plan->arena);
 }

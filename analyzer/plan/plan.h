@@ -5,9 +5,25 @@
 #ifndef ANALYZER_PLAN_PLAN_H
 #define ANALYZER_PLAN_PLAN_H
 
+#include "analyzer/plan/levels.h"
 #include "analyzer/plan/options.h"
 #include "analyzer/plan/steps.h"
+#include "analyzer/plan/vote.h"
 #include "analyzer/tables/operations.h"
+
+/* Of a run's steps after the first, which can hold start-up's. */
+struct traffic {
+    double steps, most_input;
+    double input, downloads, blocks; /* a step; the last are those that its kernels launch */
+    size_t later_inputs;             /* steps that take one, after start-up */
+};
+
+/* A type of step in one run. */
+struct phase {
+    double median_ns;
+    size_t count, steady_count;
+    int64_t key[2]; /* equal for such steps in every run */
+};
 
 /* The first four fields are given to plan_make, and must outlive the plan. */
 struct run_plan {
@@ -17,22 +33,32 @@ struct run_plan {
     size_t set; /* equal for repeats */
 
     const uint32_t *operation_of_item; /* IDs that all runs share */
-    /* A timeline's. `lane` gives the headline, and `steps` are its; one if nothing repeats. */
+    /* A timeline's. `lane` gives the headline, and the rest is its; one step if nothing repeats. */
     lane_list lanes;
     struct lane *lane;
+    struct levels levels;
     struct steps steps;
+    uint32_t *signatures; /* equal for steps, of any runs, that launch all runs' kernels alike */
+    struct traffic traffic;
+    struct phase phases[MOST_STEP_TYPES];
+    struct run_plan *next_cut;
 
-    bool is_cut;    /* into steps, and not taken whole */
-    bool has_steps; /* cut, or known to hold some number of them */
-    double work;    /* in the compared stretch, in steps of the run whose steps are the largest */
+    bool is_cut;           /* into steps, and not taken whole */
+    bool has_steps;        /* cut, or known to hold some number of them */
+    double steps_per_work; /* of its own, for one of the run whose steps are the largest */
+    double work;           /* in the compared stretch, in such steps */
 };
 
 struct plan {
-    struct run_plan *runs;
-    size_t count;
+    struct run_plan *runs, *first_cut; /* the latter begins a list of those that repeat */
+    size_t count, timeline_count, cut_count;
     const struct plan_options *options;
     struct operations operations;
-    bool *is_shared; /* for each operation: it is a kernel that every timeline launches */
+    struct presence *launched_by; /* for each operation: the timelines that launch it as a kernel */
+    struct interner signatures;
+    ARRAY(struct presence) signed_by;
+    struct ballot in_all, in_steps;
+    struct arena arena;
     enum work_basis basis;
     bool compares_parts;    /* of requests that vary in length */
     bool rounds_differ;     /* of a loop inside the steps, whose length varies */

@@ -2,95 +2,138 @@
  * Steps are of one type if they launch the same kernels, however often, on as much input. So a
  * solver's steps are of one type whatever their iterations, and training and validation are two.
  */
-#include <math.h>
-#include <string.h>
-
-#include "analyzer/plan/steps.h"
+#include "analyzer/plan/stages.h"
+#include "analyzer/stats/quantile.h"
 #include "parser/model/order.h"
 
-struct type_key {
-    uint64_t kernels;
-    int64_t size_class;
+struct contents {
+    uint64_t traits, signature;
+    double input, early_uploads, downloads, blocks;
 };
 
 /* Whether a kernel is more than slight in a step that launches it. */
-static bool is_trait(const struct timing *timing, const struct lane *lane, size_t step_count)
+static bool is_trait(const struct item *item, const struct run_plan *own)
 {
-    double steps_with_it = fmin((double)timing->count, (double)step_count);
-    return (double)timing->total / steps_with_it >
-           lane->parameters->least_trait * (double)lane->gpu_ns / (double)step_count;
+    double steps = (double)own->steps.list.count;
+    return (item->kind == WORK_KERNEL || item->kind == WORK_GRAPH) &&
+           (double)item->timing.total / fmin((double)item->timing.count, steps) >
+               own->lane->parameters->least_trait * (double)own->lane->gpu_ns / steps;
 }
 
-static struct type_key key_of(const struct step *step, uint32_t number, uint32_t *seen_in,
-                              const struct lane *lane, double *input_bytes)
+/* `seen_in` holds, for each item, how many steps had begun when it last came. */
+static struct contents read_step(struct plan *plan, size_t run, uint32_t step, uint32_t *seen_in)
 {
-    struct type_key key = {0};
+    const struct run_plan *own = &plan->runs[run];
+    struct contents all = {0};
     bool has_computed = false;
-    double small_bytes = *input_bytes = 0;
-    for (size_t at = step->first; at < step->last; at++) {
-        uint32_t item = lane_item_at(lane, at);
-        enum work_kind kind = lane->tables->items[item].kind;
-        if (kind == WORK_COPY)
-            *input_bytes += lane_input_at(lane, at);
-        if (kind == WORK_COPY && !has_computed &&
-            lane->tables->items[item].direction == COPY_HOST_TO_DEVICE)
-            small_bytes += (double)run_work(lane->run, lane_work_at(lane, at))->bytes;
-        has_computed |= kind == WORK_KERNEL || kind == WORK_GRAPH;
-        if (seen_in[item] < number) {
-            key.kernels += scatter(item);
-            seen_in[item] = number;
+    /* The first and the last step can each hold more or less than a step. */
+    bool votes = step > 0 && step + 1 < steps_count(&own->steps);
+    for (size_t at = own->steps.list.items[step].first; at < own->steps.list.items[step].last;
+         at++) {
+        const struct work *work = lane_work_at(own->lane, at);
+        uint32_t item = lane_item_at(own->lane, at), operation = own->operation_of_item[item];
+        has_computed |= work_computes(work);
+        if (work->kind == WORK_COPY && work->direction == COPY_HOST_TO_DEVICE && !has_computed)
+            all.early_uploads += (double)work->bytes;
+        all.input += lane_input_at(own->lane, at);
+        all.downloads += work->direction == COPY_DEVICE_TO_HOST;
+        all.blocks += shape_blocks(&work->shape);
+        if (plan->launched_by[operation].runs == plan->timeline_count)
+            all.signature += scatter(operation);
+        plan->in_steps.calls[operation * plan->count + run] += votes && work->kind == WORK_KERNEL;
+        if (seen_in[item] <= step) {
+            all.traits += scatter(item);
+            seen_in[item] = step + 1;
         }
     }
-    /* A short text's tokens are few bytes, but they come before the step's first kernel. */
-    *input_bytes = *input_bytes > 0 ? *input_bytes : fmax(small_bytes, 0);
-    key.size_class = size_class_of(*input_bytes, lane->parameters);
-    return key;
+    return all;
 }
 
-/* The types with the most time keep their own numbers, and the rest share the last. */
-static bool number_types(struct steps *steps, const uint32_t *id_of_step, const double *inputs,
-                         size_t count, struct error *err)
+static bool enter_step(struct plan *plan, size_t run, size_t step, struct contents contents,
+                       struct error *err)
 {
-    int64_t *keys = array_new(count, sizeof *keys, err);
-    for (size_t i = 0; keys && i < steps->list.count; i++)
-        keys[id_of_step[i]] -= step_ns(&steps->list.items[i]);
-    uint32_t *order = keys ? order_by_keys(keys, count, err) : NULL;
-    for (size_t rank = 0; order && rank < count; rank++)
-        keys[order[rank]] = rank < MOST_STEP_TYPES ? (int64_t)rank : MOST_STEP_TYPES - 1;
-    for (size_t i = 0; order && i < steps->list.count; i++) {
-        steps->list.items[i].type = (uint8_t)keys[id_of_step[i]];
+    struct traffic *traffic = &plan->runs[run].traffic;
+    uint32_t *id = &plan->runs[run].signatures[step];
+    if (!interner_add(&plan->signatures, &contents.signature, sizeof contents.signature, id, err) ||
+        (*id == plan->signed_by.count && !ARRAY_PUSH(&plan->signed_by, err, (struct presence){0})))
+        return false;
+    presence_add(&plan->signed_by.items[*id], run);
+    if (step == 0)
+        return true;
+    traffic->later_inputs +=
+        contents.input > 0 && (double)step >= plan->options->parameters->few_steps;
+    traffic->most_input = fmax(traffic->most_input, contents.input);
+    traffic->input += contents.input / (traffic->steps - 1);
+    traffic->downloads += contents.downloads / (traffic->steps - 1);
+    traffic->blocks += contents.blocks / (traffic->steps - 1);
+    return true;
+}
+
+static void describe_phase(struct run_plan *own, size_t type, int64_t *times)
+{
+    struct phase *phase = &own->phases[type];
+    for (size_t i = own->steps.list.count; i-- > 0;) {
+        if (own->steps.list.items[i].type != type)
+            continue;
+        times[phase->count++] = step_ns(&own->steps.list.items[i]);
+        phase->key[0] = own->signatures[i];
+    }
+    phase->key[1] = size_class_of(own->steps.input_bytes[type], own->lane->parameters);
+    phase->median_ns = (double)median_of(times, phase->count);
+}
+
+static bool describe(struct plan *plan, size_t run, struct interner *keys, struct arena *scratch,
+                     struct error *err)
+{
+    struct run_plan *own = &plan->runs[run];
+    struct steps *steps = &own->steps;
+    uint32_t *seen_in = arena_new(scratch, own->tables->item_count, sizeof *seen_in, err);
+    uint32_t *key_of = arena_new(scratch, steps->list.count, sizeof *key_of, err);
+    int64_t *ranks = arena_new(scratch, steps->list.count, sizeof *ranks, err);
+    double *inputs = arena_new(scratch, steps->list.count, sizeof *inputs, err);
+    own->signatures = arena_new(&plan->arena, steps->list.count, sizeof *own->signatures, err);
+    own->traffic.steps = (double)steps_count(steps);
+    bool ok = seen_in && key_of && ranks && inputs && own->signatures;
+    for (size_t i = 0; ok && i < own->tables->item_count; i++)
+        seen_in[i] = is_trait(&own->tables->items[i], own) ? 0 : UINT32_MAX;
+    for (uint32_t i = 0; ok && i < steps->list.count; i++) {
+        struct contents contents = read_step(plan, run, i, seen_in);
+        bool is_epilogue = i == steps_count(steps);
+        /* A short text's tokens are few bytes, but they come before the step's first kernel. */
+        inputs[i] = contents.input > 0 ? contents.input : fmax(contents.early_uploads, 0);
+        uint64_t key[] = {contents.traits + is_epilogue,
+                          (uint64_t)size_class_of(inputs[i], own->lane->parameters)};
+        ok = interner_add(keys, key, sizeof key, &key_of[i], err) &&
+             (is_epilogue || enter_step(plan, run, i, contents, err));
+        ranks[key_of[i]] -= step_ns(&steps->list.items[i]);
+    }
+    /* The types with the most time keep their own numbers, and the rest share the last. */
+    uint32_t *order = ok ? order_by_keys(ranks, interner_count(keys), err) : NULL;
+    if (!order)
+        return false;
+    for (size_t rank = 0; rank < interner_count(keys); rank++) {
+        steps->type_count += rank < MOST_STEP_TYPES;
+        ranks[order[rank]] = (int64_t)steps->type_count - 1;
+    }
+    column_free(order);
+    for (size_t i = 0; i < steps->list.count; i++) {
+        steps->list.items[i].type = (uint8_t)ranks[key_of[i]];
         steps->input_bytes[steps->list.items[i].type] = inputs[i];
     }
-    steps->type_count = count < MOST_STEP_TYPES ? count : MOST_STEP_TYPES;
-    bool ok = order != NULL;
-    column_free(order);
-    free(keys);
-    return ok;
+    for (size_t type = 0; type < steps->type_count; type++)
+        describe_phase(own, type, ranks);
+    return true;
 }
 
-bool steps_sort_into_types(struct steps *steps, const struct lane *lane, struct error *err)
+bool describe_steps(struct plan *plan, struct error *err)
 {
-    struct interner keys = {0};
-    uint32_t *seen_in = array_new(lane->tables->item_count, sizeof *seen_in, err);
-    uint32_t *id_of_step = array_new(steps->list.count, sizeof *id_of_step, err);
-    double *inputs = array_new(steps->list.count, sizeof *inputs, err);
-    bool ok = seen_in && id_of_step && inputs;
-    /* What makes no type counts as seen in every step. */
-    for (size_t i = 0; ok && i < lane->tables->item_count; i++) {
-        const struct item *item = &lane->tables->items[i];
-        if ((item->kind != WORK_KERNEL && item->kind != WORK_GRAPH) ||
-            !is_trait(&item->timing, lane, steps->list.count))
-            seen_in[i] = UINT32_MAX;
+    bool ok = true;
+    for (struct run_plan *own = plan->first_cut; ok && own; own = own->next_cut) {
+        struct interner keys = {0};
+        struct arena scratch = {0};
+        ok = describe(plan, (size_t)(own - plan->runs), &keys, &scratch, err);
+        interner_free(&keys);
+        arena_free(&scratch);
     }
-    for (uint32_t i = 0; ok && i < steps->list.count; i++) {
-        struct type_key key = key_of(&steps->list.items[i], i + 1, seen_in, lane, &inputs[i]);
-        key.kernels += i == steps_count(steps); /* the epilogue is like no step */
-        ok = interner_add(&keys, &key, sizeof key, &id_of_step[i], err);
-    }
-    ok = ok && number_types(steps, id_of_step, inputs, interner_count(&keys), err);
-    interner_free(&keys);
-    free(inputs);
-    free(id_of_step);
-    free(seen_in);
     return ok;
 }

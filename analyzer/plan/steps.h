@@ -41,16 +41,11 @@ struct steps {
 /* Makes a step from each start to the next. The last takes what the ones before it launched. */
 MUST_CHECK bool steps_cut(struct steps *steps, const struct lane *lane, const position_list *starts,
                           struct error *err);
-/* Joins the steps of a lane's threads in the order that they began, and its ops likewise. */
-MUST_CHECK bool steps_merge(struct steps *steps, struct lane *lane, const lane_list *parts,
-                            const struct steps *steps_of_parts, struct error *err);
-/* Adds the epilogue and sets the times. With `ranges_bound_time`, time between steps is in none. */
-MUST_CHECK bool steps_finish(struct steps *steps, const struct lane *lane, bool ranges_bound_time,
-                             struct error *err);
+/* Adds the epilogue and sets the times. With --range, time between steps is in none. */
+MUST_CHECK bool steps_finish(struct steps *steps, const struct lane *lane, struct error *err);
 /* Makes all of the lane one step. */
 MUST_CHECK bool steps_take_whole(struct steps *steps, const struct lane *lane, struct error *err);
-MUST_CHECK bool steps_sort_into_types(struct steps *steps, const struct lane *lane,
-                                      struct error *err);
+bool steps_have_one_marker(const struct steps *a, const struct steps *b);
 void steps_free(struct steps *steps);
 
 static inline size_t steps_count(const struct steps *steps)

@@ -5,117 +5,150 @@
  */
 #include <string.h>
 
-#include "analyzer/plan/lanes.h"
+#include "analyzer/plan/stages.h"
 
-struct habits {
-    size_t kernels;
+struct launcher {
     int64_t gpu_ns;
-    size_t rounds; /* kernels, and then a wait or a download */
-    size_t first, last;
-    bool has_launched;
-    uint32_t part;
+    size_t rounds;      /* kernels, and then a wait or a download */
+    size_t first, last; /* its kernels' span in the lane */
+    bool has_launched, is_loop;
+    position_list ops;
+    struct steps steps;
 };
 
-static void note_wait(struct habits *habits)
+static void note_wait(struct launcher *thread)
 {
-    habits->rounds += habits->has_launched;
-    habits->has_launched = false;
+    thread->rounds += thread->has_launched;
+    thread->has_launched = false;
 }
 
-static uint32_t thread_at(const struct lane *lane, size_t position)
-{
-    uint32_t call = lane->run->ops.call[lane->by_launch[position]];
-    return call == NO_ID ? NO_ID : lane->run->calls.thread[call];
-}
-
-static void observe(struct habits *threads, const struct lane *lane)
+static void observe(struct launcher *threads, const struct lane *lane)
 {
     const struct run *run = lane->run;
     uint32_t next_call = NO_ID;
     for (size_t at = 0; at < lane->count; at++) {
-        uint32_t call = run->ops.call[lane->by_launch[at]];
+        uint32_t call = LANE_OP(lane, at, call);
         if (call == NO_ID)
             continue;
         for (; next_call < call; next_call++)
             if (run_api_kind(run, run->calls.api[next_call]) == API_SYNC)
                 note_wait(&threads[run->calls.thread[next_call]]);
         next_call = call;
-        struct habits *habits = &threads[run->calls.thread[call]];
-        const struct work *work = run_work(run, lane_work_at(lane, at));
-        if (work->direction == COPY_DEVICE_TO_HOST)
-            note_wait(habits);
-        if (!work_computes(work))
+        struct launcher *thread = &threads[run->calls.thread[call]];
+        if (lane_work_at(lane, at)->direction == COPY_DEVICE_TO_HOST)
+            note_wait(thread);
+        if (!work_computes(lane_work_at(lane, at)))
             continue;
-        habits->first = habits->kernels++ ? habits->first : at;
-        habits->last = at;
-        habits->gpu_ns += run->ops.end[lane->by_launch[at]] - run->ops.start[lane->by_launch[at]];
-        habits->has_launched = true;
+        thread->first = thread->gpu_ns > 0 ? thread->first : at;
+        thread->last = at;
+        thread->gpu_ns += lane_ns_at(lane, at);
+        thread->has_launched = true;
     }
 }
 
-/* Threads that take turns for long, as a warm-up thread and a worker do, need no telling apart. */
-static bool runs_beside_another(const struct habits *threads, size_t count, size_t own,
-                                double least_rounds)
+static bool repeats(const struct launcher *thread, const struct lane *lane)
 {
-    for (size_t i = 0; (double)threads[own].rounds >= least_rounds && i < count; i++)
-        if (i != own && (double)threads[i].rounds >= least_rounds &&
-            threads[i].first < threads[own].last && threads[own].first < threads[i].last)
-            return true;
-    return false;
+    return (double)thread->rounds >= lane->parameters->least_repeats &&
+           (double)thread->gpu_ns >= lane->parameters->least_trait * (double)lane->gpu_ns;
 }
 
-/* Counts each part's ops, and lists them if it has room for them. */
-static void deal_ops(lane_list *parts, const struct habits *threads, const struct lane *lane)
+/*
+ * Returns the first loop, or NULL. Threads that take turns for long, as a warm-up thread and a
+ * worker do, need no telling apart.
+ */
+static struct launcher *find_loops(struct launcher *threads, size_t count, const struct lane *lane)
 {
-    struct lane *part = parts->items;
-    for (size_t at = 0; at < lane->count; at++) {
-        uint32_t thread = thread_at(lane, at);
-        if (thread != NO_ID && threads[thread].part != NO_ID)
-            part = &parts->items[threads[thread].part];
-        if (part->by_launch)
-            part->by_launch[part->count] = lane->by_launch[at];
-        part->count++;
+    struct launcher *first = NULL;
+    observe(threads, lane);
+    for (struct launcher *own = threads; own < threads + count; own++) {
+        for (struct launcher *it = threads; repeats(own, lane) && it < threads + count; it++)
+            own->is_loop |=
+                it != own && repeats(it, lane) && it->first < own->last && own->first < it->last;
+        first = !first && own->is_loop ? own : first;
     }
+    return first;
 }
 
-static bool has_one_thread(const struct lane *lane)
+static int compare_steps(const void *left, const void *right)
 {
-    size_t threads = 0;
-    for (uint32_t id = 0; id < interner_count(&lane->run->threads); id++)
-        threads += run_thread(lane->run, id)->process == lane->process;
-    return threads < 2;
+    const struct step *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->thread, b->thread);
 }
 
-bool lane_split_by_thread(lane_list *parts, const struct lane *lane, struct error *err)
+static uint32_t append_ops(struct lane *lane, const struct launcher *thread, size_t from, size_t to)
 {
-    if (has_one_thread(lane))
+    memcpy(lane->by_launch + lane->count, thread->ops.items + from, (to - from) * sizeof(uint32_t));
+    lane->count += to - from;
+    return (uint32_t)lane->count;
+}
+
+/* Puts the steps in the order that they began, and the lane's ops likewise. */
+static void interleave(struct steps *steps, struct lane *lane, const struct launcher *threads,
+                       size_t count)
+{
+    lane->count = 0;
+    for (const struct launcher *it = threads; it < threads + count; it++)
+        if (it->is_loop)
+            append_ops(lane, it, 0, it->steps.list.items->first);
+    array_sort(steps->list.items, steps->list.count, sizeof(struct step), compare_steps);
+    for (struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
+        uint32_t first = (uint32_t)lane->count;
+        step->last = append_ops(lane, &threads[step->thread], step->first, step->last);
+        step->first = first;
+    }
+    for (const struct launcher *it = threads; it < threads + count; it++)
+        if (it->is_loop)
+            append_ops(lane, it, ARRAY_END(&it->steps.list)[-1].last, it->ops.count);
+}
+
+static bool cut_loops(struct steps *steps, struct lane *lane, struct launcher *threads,
+                      uint32_t count, const struct plan_options *options, struct error *err)
+{
+    struct launcher *const first = find_loops(threads, count, lane), *owner = first;
+    if (!first)
         return true;
-    uint32_t count = interner_count(&lane->run->threads);
-    struct habits *threads = array_new(count, sizeof *threads, err);
-    bool ok = threads != NULL;
-    if (ok)
-        observe(threads, lane);
-    for (uint32_t id = 0; ok && id < count; id++)
-        if ((double)threads[id].gpu_ns < lane->parameters->least_trait * (double)lane->gpu_ns)
-            threads[id].rounds = 0;
-    for (uint32_t id = 0; ok && id < count; id++) {
+    for (size_t at = 0; at < lane->count; at++) {
+        uint32_t call = LANE_OP(lane, at, call);
+        if (call != NO_ID && threads[lane->run->calls.thread[call]].is_loop)
+            owner = &threads[lane->run->calls.thread[call]];
+        if (!ARRAY_PUSH(&owner->ops, err, lane->by_launch[at]))
+            return false;
+    }
+    *steps = (struct steps){.has_input = true, .has_wait = true, .is_marked_by_range = true};
+    for (struct launcher *it = first; it < threads + count; it++) {
         struct lane part = *lane;
-        part.thread = id;
-        part.count = 0;
-        part.by_launch = part.by_start = NULL;
-        bool loops = runs_beside_another(threads, count, id, lane->parameters->least_repeats);
-        threads[id].part = loops ? (uint32_t)parts->count : NO_ID;
-        ok = !loops || ARRAY_PUSH(parts, err, part);
+        part.thread = (uint32_t)(it - threads);
+        part.by_launch = it->ops.items;
+        part.count = it->ops.count;
+        if (!it->is_loop)
+            continue;
+        bool ok = cut_alone(&it->steps, &part, options, err);
+        for (size_t i = 0; ok && i < it->steps.list.count; i++)
+            ok = ARRAY_PUSH(&steps->list, err, it->steps.list.items[i]);
+        if (!ok || it->steps.list.count == 0) {
+            steps_free(steps);
+            return ok;
+        }
+        steps->has_input &= it->steps.has_input;
+        steps->is_marked_by_range &= it->steps.is_marked_by_range;
+        steps->loop_count++;
     }
-    if (ok && parts->count > 0)
-        deal_ops(parts, threads, lane);
-    for (struct lane *part = parts->items; ok && part < ARRAY_END(parts); part++) {
-        part->by_launch = column_new(part->count, sizeof *part->by_launch, err);
-        part->count = 0;
-        ok = part->by_launch != NULL;
+    steps->marker = steps->is_marked_by_range || options->step_name ? first->steps.marker : NULL;
+    steps->marker_length = first->steps.marker_length;
+    interleave(steps, lane, threads, count);
+    return true;
+}
+
+bool cut_by_thread(struct steps *steps, struct lane *lane, const struct plan_options *options,
+                   struct error *err)
+{
+    uint32_t count = interner_count(&lane->run->threads);
+    struct launcher *threads = array_new(count, sizeof *threads, err);
+    bool ok = threads && (count < 2 || cut_loops(steps, lane, threads, count, options, err));
+    for (size_t i = 0; threads && i < count; i++) {
+        ARRAY_FREE(&threads[i].ops);
+        steps_free(&threads[i].steps);
     }
-    if (ok && parts->count > 0)
-        deal_ops(parts, threads, lane);
     free(threads);
     return ok;
 }

@@ -1,7 +1,6 @@
 /* The work of runs that have only totals: summaries, and timelines in which nothing repeats. */
 #include "analyzer/plan/counts.h"
 #include "analyzer/plan/stages.h"
-#include "analyzer/plan/vote.h"
 #include "common/text.h"
 
 static bool has_only_totals(const struct run_plan *own)
@@ -61,15 +60,21 @@ static double outermost_rate(const struct plan *plan, const double *work)
     return isfinite(seen) ? seen : isfinite(inferred) ? inferred : 0;
 }
 
-static void weigh(struct plan *plan, double *work, enum vote vote)
+void weigh_totals(struct plan *plan)
 {
-    bool are_marked = true, all_have_steps = true, are_as_many = true;
+    const double *work = plan->in_all.work;
+    enum vote vote = plan->count > 1 ? plan->in_all.vote : VOTE_NONE;
+    bool is_needed = false, are_marked = true, all_have_steps = true, are_as_many = true;
     for (size_t run = 0; run < plan->count; run++) {
         const struct run_plan *own = &plan->runs[run];
+        vote = own->source == SOURCE_SUMMARY || own->source == SOURCE_TIMELINE ? vote : VOTE_NONE;
+        is_needed |= has_only_totals(own);
         are_marked &= marked_steps(own) > 0 || own->steps.marker;
         all_have_steps &= own_steps(own) > 0 || own->source == SOURCE_BENCHMARK;
         are_as_many &= work[run] <= 1 + plan->options->parameters->same_ratio;
     }
+    if (!is_needed)
+        return;
     double rate = outermost_rate(plan, work);
     plan->basis = vote == VOTE_CLEAR || are_as_many ? BASIS_VOTE : BASIS_UNCLEAR;
     if (are_marked || (vote == VOTE_NONE && all_have_steps))
@@ -89,23 +94,4 @@ static void weigh(struct plan *plan, double *work, enum vote vote)
             own->has_steps = rate > 0;
         }
     }
-}
-
-bool weigh_totals(struct plan *plan, struct error *err)
-{
-    size_t with_totals = 0, with_kernels = 0;
-    for (size_t run = 0; run < plan->count; run++) {
-        with_totals += has_only_totals(&plan->runs[run]);
-        with_kernels +=
-            plan->runs[run].source == SOURCE_SUMMARY || plan->runs[run].source == SOURCE_TIMELINE;
-    }
-    if (with_totals == 0)
-        return true;
-    enum vote vote = VOTE_NONE;
-    double *work = array_new(plan->count, sizeof *work, err);
-    bool ok = work && vote_on_totals(plan, work, &vote, err);
-    if (ok)
-        weigh(plan, work, plan->count > 1 && with_kernels == plan->count ? vote : VOTE_NONE);
-    free(work);
-    return ok;
 }

@@ -1,9 +1,6 @@
 /* One unit of work for all runs: the outermost level that suits one of them, and that all have. */
-#include <string.h>
-
 #include "analyzer/plan/markers.h"
 #include "analyzer/plan/stages.h"
-#include "analyzer/plan/vote.h"
 
 /* Leaves the steps empty unless ranges mark them. */
 static bool survey(struct levels *levels, struct steps *steps, const struct lane *lane,
@@ -31,15 +28,8 @@ static bool cut_at_preferred(struct steps *steps, const struct levels *levels,
     return steps_cut(steps, lane, &level->starts, err);
 }
 
-static bool finish(struct steps *steps, const struct lane *lane, const struct plan_options *options,
-                   struct error *err)
-{
-    return steps->list.count == 0 ||
-           steps_finish(steps, lane, options->selection.range_name != NULL, err);
-}
-
-static bool cut_unfinished(struct steps *steps, const struct lane *lane,
-                           const struct plan_options *options, struct error *err)
+bool cut_alone(struct steps *steps, const struct lane *lane, const struct plan_options *options,
+               struct error *err)
 {
     struct levels levels = {0};
     bool ok =
@@ -48,114 +38,56 @@ static bool cut_unfinished(struct steps *steps, const struct lane *lane,
     return ok;
 }
 
-bool cut_alone(struct steps *steps, const struct lane *lane, const struct plan_options *options,
-               struct error *err)
+static double rate_of(const struct plan *plan, const struct run_plan *own, size_t count)
 {
-    return cut_unfinished(steps, lane, options, err) && finish(steps, lane, options, err);
+    return (double)count / plan->in_all.work[own - plan->runs];
 }
-
-/* Leaves the steps empty unless several threads each have steps of their own. */
-static bool cut_by_thread(struct run_plan *own, const struct plan_options *options,
-                          struct error *err)
-{
-    lane_list parts = {0};
-    bool ok = lane_split_by_thread(&parts, own->lane, err);
-    struct steps *steps = ok ? array_new(parts.count, sizeof *steps, err) : NULL;
-    struct steps all = {.has_input = true, .has_wait = true, .is_marked_by_range = true};
-    size_t cut = 0;
-    for (ok = steps != NULL; ok && cut < parts.count; cut++) {
-        ok = cut_unfinished(&steps[cut], &parts.items[cut], options, err);
-        if (steps[cut].list.count == 0)
-            break;
-        all.has_input &= steps[cut].has_input;
-        all.is_marked_by_range &= steps[cut].is_marked_by_range;
-    }
-    if (ok && cut > 0 && cut == parts.count) {
-        all.marker = all.is_marked_by_range || options->step_name ? steps->marker : NULL;
-        all.marker_length = steps->marker_length;
-        all.loop_count = cut;
-        own->steps = all;
-        ok = steps_merge(&own->steps, own->lane, &parts, steps, err);
-    }
-    for (size_t i = 0; steps && i < parts.count; i++)
-        steps_free(&steps[i]);
-    free(steps);
-    lanes_free(&parts);
-    return ok;
-}
-
-struct chooser {
-    const struct plan *plan;
-    struct levels *levels;
-    double *work;
-};
 
 /* How far the run's nearest level is from that many steps for each unit of work, as a factor. */
-static double nearest_level(const struct chooser *chooser, size_t run, double rate, size_t *nearest)
+static double nearest_level(const struct plan *plan, const struct run_plan *own, double rate,
+                            size_t *nearest)
 {
-    const struct run_plan *own = &chooser->plan->runs[run];
-    const struct levels *levels = &chooser->levels[run];
-    bool is_cut = own->steps.list.count > 0;
-    double least = is_cut || levels->list.count ? INFINITY : 1;
-    for (size_t i = 0; i < (is_cut ? 1 : levels->list.count); i++) {
-        double count =
-            (double)(is_cut ? own->steps.list.count : levels->list.items[i].starts.count);
-        double factor = exp(fabs(log(count / (rate * chooser->work[run]))));
-        if (factor < least) {
-            least = factor;
-            *nearest = i;
-        }
+    if (own->steps.list.count > 0)
+        return exp(fabs(log(rate_of(plan, own, own->steps.list.count) / rate)));
+    double least = own->levels.list.count ? INFINITY : 1;
+    for (size_t i = 0; i < own->levels.list.count; i++) {
+        double factor =
+            exp(fabs(log(rate_of(plan, own, own->levels.list.items[i].starts.count) / rate)));
+        *nearest = factor < least ? i : *nearest;
+        least = fmin(least, factor);
     }
     return least;
 }
 
 /* A slight level may be a timer's, which every run has at nearly the same rate but not quite. */
-static bool all_have(const struct chooser *chooser, const struct level *level, double rate)
+static bool all_have(const struct plan *plan, const struct level *level, double rate)
 {
-    const struct parameters *parameters = chooser->plan->options->parameters;
+    const struct parameters *parameters = plan->options->parameters;
     double most = level->is_slight ? 1 + parameters->same_ratio : sqrt(parameters->level_ratio);
-    size_t nearest;
-    for (size_t run = 0; run < chooser->plan->count; run++)
-        if (nearest_level(chooser, run, rate, &nearest) >= most)
+    for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut)
+        if (nearest_level(plan, own, rate, &(size_t){0}) >= most)
             return false;
     return true;
 }
 
 /* Whether every run's level at that depth, or else its preferred one, waits equally often. */
-static bool are_as_many(const struct chooser *chooser, size_t depth)
+static bool are_as_many(const struct plan *plan, size_t depth)
 {
     size_t count = 0;
-    for (size_t run = 0; run < chooser->plan->count; run++) {
-        const struct levels *levels = &chooser->levels[run];
-        size_t at = depth == SIZE_MAX ? levels->preferred : depth;
-        if (levels->list.count == 0)
+    for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
+        const struct level *list = own->levels.list.items;
+        size_t at = depth == SIZE_MAX ? own->levels.preferred : depth;
+        if (own->levels.list.count == 0)
             continue;
-        if (at >= levels->list.count || at < levels->preferred ||
-            !(levels->list.items[at].has_wait || levels->list.items[at].has_input) ||
-            (count > 0 && levels->list.items[at].starts.count != count))
+        if (at >= own->levels.list.count || !(list[at].has_wait || list[at].has_input) ||
+            (count > 0 && list[at].starts.count != count))
             return false;
-        count = levels->list.items[at].starts.count;
+        count = list[at].starts.count;
     }
     return true;
 }
 
-/* Steps that take an input are not cut finer, unless that only groups the same work another way. */
-static bool keep_inputs_whole(const struct chooser *chooser)
-{
-    bool have_input = true, only_group = true;
-    for (size_t run = 0; run < chooser->plan->count; run++) {
-        const struct levels *levels = &chooser->levels[run];
-        if (levels->list.count == 0)
-            continue;
-        have_input &= levels->list.items[levels->preferred].has_input;
-        only_group &= levels->list.items[levels->preferred].is_slight &&
-                      chooser->work[run] <= 1 + chooser->plan->options->parameters->same_ratio;
-    }
-    return have_input && !only_group;
-}
-
-/* The next loop inwards whose rounds are alike and wait; the preferred level where there is none.
- */
+/* The next loop inwards whose rounds are alike and wait; the preferred level if there is none. */
 static size_t level_of_parts(const struct levels *levels, const struct parameters *parameters)
 {
     const struct level *list = levels->list.items;
@@ -167,89 +99,80 @@ static size_t level_of_parts(const struct levels *levels, const struct parameter
 }
 
 /* Requests of all lengths, such as a language model's answers, are no measure of work. */
-static bool cut_into_parts(const struct chooser *chooser, bool *rounds_differ)
+static bool cut_into_parts(struct plan *plan)
 {
-    const struct plan_options *options = chooser->plan->options;
-    struct levels *const first = chooser->levels, *const end = first + chooser->plan->count;
+    const struct parameters *parameters = plan->options->parameters;
     double shortest = INFINITY, longest = 0, fewest = INFINITY, most = 0, spread = 1;
-    for (const struct levels *levels = first; levels < end; levels++) {
-        if (level_of_parts(levels, options->parameters) == levels->preferred ||
-            chooser->plan->runs[levels - first].steps.list.count > 0)
+    for (const struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
+        size_t parts = level_of_parts(&own->levels, parameters);
+        if (parts == own->levels.preferred || own->steps.list.count > 0)
             return false;
-        const struct level *level = &levels->list.items[levels->preferred];
-        double rounds =
-            level->length / levels->list.items[level_of_parts(levels, options->parameters)].length;
+        const struct level *list = own->levels.list.items, *level = &list[own->levels.preferred];
         spread = fmax(spread, level->spread);
-        fewest = fmin(fewest, rounds);
-        most = fmax(most, rounds);
+        fewest = fmin(fewest, level->length / list[parts].length);
+        most = fmax(most, level->length / list[parts].length);
         shortest = fmin(shortest, level->length);
         longest = fmax(longest, level->length);
     }
-    *rounds_differ = spread > 1 && !are_near(fewest, most, options->parameters->same_ratio);
-    bool vary = (options->requests_differ || spread > options->parameters->level_ratio) &&
-                shortest < longest;
-    for (struct levels *levels = first; vary && levels < end; levels++)
-        levels->preferred = level_of_parts(levels, options->parameters);
-    return vary;
+    plan->rounds_differ = spread > 1 && !are_near(fewest, most, parameters->same_ratio);
+    plan->compares_parts =
+        shortest < longest && (plan->options->requests_differ || spread > parameters->level_ratio);
+    for (struct run_plan *own = plan->first_cut; plan->compares_parts && own; own = own->next_cut)
+        own->levels.preferred = level_of_parts(&own->levels, parameters);
+    return plan->compares_parts;
 }
 
-static bool prefer_one_level(struct chooser *chooser, struct error *err)
+static void prefer_one_level(struct plan *plan)
 {
-    const struct plan *plan = chooser->plan;
-    struct levels *const first = chooser->levels, *const end = first + plan->count;
-    if (are_as_many(chooser, SIZE_MAX))
-        return true;
     size_t depth = 0;
-    for (const struct levels *levels = first; levels < end; levels++)
-        depth = levels->preferred > depth ? levels->preferred : depth;
-    if (are_as_many(chooser, depth)) {
-        for (struct levels *levels = first; levels < end; levels++)
-            levels->preferred = depth;
-        return true;
-    }
-    enum vote vote;
-    if (!vote_on_totals(plan, chooser->work, &vote, err))
-        return false;
     double outermost = INFINITY;
-    for (size_t run = 0; vote != VOTE_NONE && run < plan->count; run++) {
-        for (size_t i = 0; i < first[run].list.count && i <= first[run].preferred; i++) {
-            const struct level *level = &first[run].list.items[i];
-            double rate = (double)level->starts.count / chooser->work[run];
-            outermost = rate < outermost && all_have(chooser, level, rate) ? rate : outermost;
+    bool have_input = true, only_group = true;
+    for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
+        const struct level *list = own->levels.list.items;
+        if (own->levels.list.count == 0)
+            continue;
+        for (size_t i = 0; i <= own->levels.preferred; i++) {
+            double rate = rate_of(plan, own, list[i].starts.count);
+            outermost = rate < outermost && all_have(plan, &list[i], rate) ? rate : outermost;
         }
+        depth = own->levels.preferred > depth ? own->levels.preferred : depth;
+        have_input &= list[own->levels.preferred].has_input;
+        only_group &=
+            list[own->levels.preferred].is_slight &&
+            plan->in_all.work[own - plan->runs] <= 1 + plan->options->parameters->same_ratio;
     }
-    bool only_outwards = keep_inputs_whole(chooser);
-    for (size_t run = 0, nearest = 0; isfinite(outermost) && run < plan->count; run++) {
-        nearest_level(chooser, run, outermost, &nearest);
-        if (!only_outwards || nearest > first[run].preferred)
-            first[run].preferred = nearest;
+    bool has_depth = are_as_many(plan, depth);
+    for (struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
+        size_t nearest = has_depth ? depth : own->levels.preferred;
+        if (!has_depth && isfinite(outermost) && plan->in_all.vote != VOTE_NONE)
+            nearest_level(plan, own, outermost, &nearest);
+        /* Steps that take an input are not cut finer, unless they only group the same work. */
+        if (nearest > own->levels.preferred || !have_input || only_group)
+            own->levels.preferred = nearest;
     }
-    return true;
 }
 
 bool cut_alike(struct plan *plan, struct error *err)
 {
-    struct chooser chooser = {plan, array_new(plan->count, sizeof *chooser.levels, err),
-                              array_new(plan->count, sizeof *chooser.work, err)};
-    bool ok = chooser.levels && chooser.work;
-    for (size_t run = 0; ok && run < plan->count; run++) {
-        struct run_plan *own = &plan->runs[run];
-        ok = !own->lane || (cut_by_thread(own, plan->options, err) &&
-                            (own->steps.list.count > 0 || survey(&chooser.levels[run], &own->steps,
-                                                                 own->lane, plan->options, err)));
+    struct run_plan **link = &plan->first_cut;
+    for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
+        if (own->lane && !(cut_by_thread(&own->steps, own->lane, plan->options, err) &&
+                           (own->steps.list.count > 0 ||
+                            survey(&own->levels, &own->steps, own->lane, plan->options, err))))
+            return false;
+        own->has_steps = own->steps.list.count > 0 || own->levels.list.count > 0;
+        plan->cut_count += own->has_steps;
+        *link = own->has_steps ? own : NULL;
+        link = own->has_steps ? &own->next_cut : link;
     }
-    bool must_agree = ok && plan->count > 1 && !plan->options->step_name;
-    plan->compares_parts = must_agree && cut_into_parts(&chooser, &plan->rounds_differ);
-    ok = ok && (!must_agree || plan->compares_parts || prefer_one_level(&chooser, err));
-    for (size_t run = 0; ok && run < plan->count; run++) {
-        struct run_plan *own = &plan->runs[run];
-        ok = cut_at_preferred(&own->steps, &chooser.levels[run], own->lane, err) &&
-             finish(&own->steps, own->lane, plan->options, err);
-        own->has_steps = own->steps.list.count > 0;
+    if (plan->count > 1 && !plan->options->step_name && !cut_into_parts(plan) &&
+        !are_as_many(plan, SIZE_MAX))
+        prefer_one_level(plan);
+    for (struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
+        if (!cut_at_preferred(&own->steps, &own->levels, own->lane, err) ||
+            !steps_finish(&own->steps, own->lane, err))
+            return false;
+        levels_free(&own->levels);
     }
-    for (size_t run = 0; chooser.levels && run < plan->count; run++)
-        levels_free(&chooser.levels[run]);
-    free(chooser.levels);
-    free(chooser.work);
-    return ok;
+    return true;
 }

@@ -10,149 +10,85 @@
  */
 #include "analyzer/plan/vote.h"
 
-#include <math.h>
-
 enum { MOST_VOTERS = 512 }; /* since each is held against all others */
 
-struct voter {
-    double weight;
-    const double *calls; /* the first run's; the others follow a row apart */
+struct voters {
+    size_t count, runs;
+    double same_ratio;
+    const double *calls[MOST_VOTERS];
+    double weights[MOST_VOTERS];
 };
 
-bool ballot_init(struct ballot *ballot, const struct plan *plan, struct error *err)
+bool ballot_init(struct ballot *ballot, size_t operations, size_t runs, struct arena *arena,
+                 struct error *err)
 {
-    *ballot = (struct ballot){
-        .plan = plan,
-        .calls = array_new(plan->operations.count, plan->count * sizeof(double), err),
-    };
-    return ballot->calls != NULL;
+    *ballot =
+        (struct ballot){operations, runs, arena_new(arena, operations, runs * sizeof(double), err),
+                        arena_new(arena, runs, sizeof(double), err), VOTE_NONE};
+    return ballot->calls && ballot->work;
 }
 
-void ballot_free(struct ballot *ballot)
+/* Lists those with a whole vote, or the others. Only runs with some work have a say. */
+static void list_voters(struct voters *voters, const struct ballot *ballot, double whole_vote,
+                        bool have_whole_vote)
 {
-    free(ballot->calls);
-}
-
-static double *row_of(const struct ballot *ballot, size_t run)
-{
-    return ballot->calls + run * ballot->plan->operations.count;
-}
-
-static void add_totals(struct ballot *ballot, size_t run)
-{
-    const struct run_plan *own = &ballot->plan->runs[run];
-    for (size_t i = 0; i < own->tables->item_count; i++)
-        if (own->tables->items[i].kind == WORK_KERNEL ||
-            (own->tables->items[i].kind == WORK_LAYER && own->source == SOURCE_SUMMARY))
-            row_of(ballot, run)[own->operation_of_item[i]] +=
-                (double)own->tables->items[i].timing.count;
-}
-
-void ballot_add_ops(struct ballot *ballot, size_t run, size_t first, size_t last)
-{
-    const struct run_plan *own = &ballot->plan->runs[run];
-    for (size_t at = first; at < last; at++) {
-        uint32_t item = lane_item_at(own->lane, at);
-        if (own->tables->items[item].kind == WORK_KERNEL)
-            row_of(ballot, run)[own->operation_of_item[item]]++;
+    for (size_t operation = 0; operation < ballot->operations; operation++) {
+        const double *calls = ballot->calls + operation * ballot->runs;
+        double fewest = NAN;
+        for (size_t run = 0; run < ballot->runs; run++)
+            fewest = ballot->work[run] > 0 ? fmin(fewest, calls[run]) : fewest;
+        if (fewest > 0 && (fewest >= whole_vote) == have_whole_vote &&
+            voters->count < MOST_VOTERS) {
+            voters->calls[voters->count] = calls;
+            voters->weights[voters->count++] = fmin(fewest / whole_vote, 1);
+        }
     }
 }
 
-static int compare_voters(const void *left, const void *right)
-{
-    const struct voter *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->calls, b->calls);
-}
-
-static size_t list_voters(struct voter *voters, const struct ballot *ballot, const bool *has_say)
-{
-    double repeats = ballot->plan->options->parameters->least_repeats;
-    size_t count = 0;
-    for (size_t operation = 0; operation < ballot->plan->operations.count; operation++) {
-        double fewest = INFINITY;
-        for (size_t run = 0; run < ballot->plan->count; run++)
-            fewest = has_say[run] ? fmin(fewest, row_of(ballot, run)[operation]) : fewest;
-        if (fewest > 0 && isfinite(fewest))
-            voters[count++] =
-                (struct voter){fmin(fewest / (repeats * repeats), 1), ballot->calls + operation};
-    }
-    array_sort(voters, count, sizeof *voters, compare_voters);
-    return count < MOST_VOTERS ? count : MOST_VOTERS;
-}
-
-/* Whether two voters' counts are in the same proportion in every run. */
-static bool agree(const struct ballot *ballot, const struct voter *a, const struct voter *b,
-                  const bool *has_say)
+/* Whether two voters' counts are in the same proportion in every run that has any. */
+static bool agree(const struct voters *voters, const double *a, const double *b)
 {
     double least = INFINITY, most = 0;
-    for (size_t run = 0; run < ballot->plan->count; run++) {
-        size_t at = run * ballot->plan->operations.count;
-        least = has_say[run] ? fmin(least, a->calls[at] / b->calls[at]) : least;
-        most = has_say[run] ? fmax(most, a->calls[at] / b->calls[at]) : most;
+    for (size_t run = 0; run < voters->runs; run++) {
+        least = fmin(least, a[run] / b[run]);
+        most = fmax(most, a[run] / b[run]);
     }
-    return most <= least * (1 + ballot->plan->options->parameters->same_ratio);
+    return are_near(least, most, voters->same_ratio);
 }
 
-/* The voter with the most support, among those that disagree with `rival` if there is one. */
-static const struct voter *best_supported(const struct ballot *ballot, const struct voter *voters,
-                                          size_t count, const bool *has_say,
-                                          const struct voter *rival, double *most_support)
+/* The counts with the most support from voters that disagree with `rival`, if there is one. */
+static double most_support(const struct voters *voters, const double *rival, const double **best)
 {
-    const struct voter *best = NULL;
-    *most_support = 0;
-    for (const struct voter *voter = voters; voter < voters + count; voter++) {
+    double most = 0;
+    for (size_t i = 0; i < voters->count; i++) {
         double support = 0;
-        for (const struct voter *other = voters; other < voters + count; other++)
-            if (agree(ballot, voter, other, has_say) &&
-                !(rival && agree(ballot, rival, other, has_say)))
-                support += other->weight;
-        if (support > *most_support) {
-            *most_support = support;
-            best = voter;
-        }
+        for (size_t other = 0; other < voters->count; other++)
+            if (agree(voters, voters->calls[i], voters->calls[other]) &&
+                !(rival && agree(voters, rival, voters->calls[other])))
+                support += voters->weights[other];
+        *best = support > most ? voters->calls[i] : *best;
+        most = fmax(most, support);
     }
-    return best;
+    return most;
 }
 
-bool ballot_count(const struct ballot *ballot, double *work, enum vote *vote, struct error *err)
+void ballot_count(struct ballot *ballot, const struct parameters *parameters)
 {
-    const struct plan *plan = ballot->plan;
-    struct voter *voters = array_new(plan->operations.count, sizeof *voters, err);
-    bool *has_say = voters ? array_new(plan->count, sizeof *has_say, err) : NULL;
-    for (size_t run = 0; has_say && run < plan->count; run++)
-        for (size_t operation = 0; operation < plan->operations.count; operation++)
-            has_say[run] |= row_of(ballot, run)[operation] > 0;
-    if (has_say) {
-        size_t count = list_voters(voters, ballot, has_say);
-        double support, rival_support;
-        const struct voter *winner = best_supported(ballot, voters, count, has_say, NULL, &support);
-        best_supported(ballot, voters, count, has_say, winner, &rival_support);
-        bool is_clear = winner && support >= plan->options->parameters->clear_lead * rival_support;
-        *vote = is_clear ? VOTE_CLEAR : winner ? VOTE_CLOSE : VOTE_NONE;
-        double least = INFINITY;
-        for (size_t run = 0; run < plan->count; run++) {
-            work[run] = 0;
-            for (size_t i = 0; winner && has_say[run] && i < count; i++)
-                if (agree(ballot, winner, &voters[i], has_say))
-                    work[run] += voters[i].calls[run * plan->operations.count];
-            least = work[run] > 0 ? fmin(least, work[run]) : least;
-        }
-        for (size_t run = 0; run < plan->count; run++)
-            work[run] = work[run] > 0 ? work[run] / least : 1;
+    struct voters voters = {.runs = ballot->runs, .same_ratio = parameters->same_ratio};
+    for (size_t i = 0; i < ballot->operations * ballot->runs; i++)
+        ballot->work[i % ballot->runs] += ballot->calls[i];
+    list_voters(&voters, ballot, pow(parameters->least_repeats, 2), true);
+    list_voters(&voters, ballot, pow(parameters->least_repeats, 2), false);
+    const double *winner = NULL, *second = NULL;
+    double support = most_support(&voters, NULL, &winner), least = INFINITY;
+    bool is_clear = support >= parameters->clear_lead * most_support(&voters, winner, &second);
+    ballot->vote = !winner ? VOTE_NONE : is_clear ? VOTE_CLEAR : VOTE_CLOSE;
+    for (size_t run = 0; run < ballot->runs; run++) {
+        ballot->work[run] = 0;
+        for (size_t i = 0; winner && i < voters.count; i++)
+            ballot->work[run] += agree(&voters, winner, voters.calls[i]) ? voters.calls[i][run] : 0;
+        least = ballot->work[run] > 0 ? fmin(least, ballot->work[run]) : least;
     }
-    bool ok = has_say != NULL;
-    free(voters);
-    free(has_say);
-    return ok;
-}
-
-bool vote_on_totals(const struct plan *plan, double *work, enum vote *vote, struct error *err)
-{
-    struct ballot ballot;
-    bool ok = ballot_init(&ballot, plan, err);
-    for (size_t run = 0; ok && run < plan->count; run++)
-        add_totals(&ballot, run);
-    ok = ok && ballot_count(&ballot, work, vote, err);
-    ballot_free(&ballot);
-    return ok;
+    for (size_t run = 0; run < ballot->runs; run++)
+        ballot->work[run] = fmax(ballot->work[run] / least, 1);
 }

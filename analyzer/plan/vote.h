@@ -4,29 +4,22 @@
 
 #include <math.h>
 
-#include "analyzer/plan/plan.h"
-
-/* What some part of each run launched. */
-struct ballot {
-    const struct plan *plan;
-    double *calls; /* of kernels: for each run, a row with a count for each operation */
-};
-
-MUST_CHECK bool ballot_init(struct ballot *ballot, const struct plan *plan, struct error *err);
-void ballot_free(struct ballot *ballot);
-
-/* Enters the ops of a timeline's lane at these positions in launch order. */
-void ballot_add_ops(struct ballot *ballot, size_t run, size_t first, size_t last);
+#include "analyzer/plan/parameters.h"
+#include "common/arena.h"
 
 enum vote { VOTE_NONE, VOTE_CLOSE, VOTE_CLEAR };
 
-/* Sets each run's work, relative to the least. A run that entered nothing has no say, and gets 1.
- */
-MUST_CHECK bool ballot_count(const struct ballot *ballot, double *work, enum vote *vote,
-                             struct error *err);
-/* The same, from every run's totals. */
-MUST_CHECK bool vote_on_totals(const struct plan *plan, double *work, enum vote *vote,
-                               struct error *err);
+struct ballot {
+    size_t operations, runs;
+    double *calls; /* a row for each operation, with a count for each run */
+    double *work;  /* each run's, relative to the least; 1 for one that entered no calls */
+    enum vote vote;
+};
+
+MUST_CHECK bool ballot_init(struct ballot *ballot, size_t operations, size_t runs,
+                            struct arena *arena, struct error *err);
+/* Sets the work and the vote, once the calls are entered. */
+void ballot_count(struct ballot *ballot, const struct parameters *parameters);
 
 /* Whether the larger of two amounts is within that share of the smaller. */
 static inline bool are_near(double a, double b, double share)

@@ -9,28 +9,28 @@
  */
 #include "analyzer/series/align.h"
 
-#include <string.h>
-
 #include "analyzer/plan/vote.h"
+#include "analyzer/tables/operations.h"
 
 /* Whether the commonest ratio of calls is 1. `means` are those of a step of each. */
-static bool launch_alike(bool *are_alike, const struct plan *plan, const double *const means[2],
-                         double steps, struct error *err)
+static bool launch_alike(bool *are_alike, const struct operations *operations,
+                         const double *const means[2], double steps,
+                         const struct parameters *parameters, struct error *err)
 {
+    struct arena arena = {0};
     struct ballot ballot;
-    double work[2];
-    enum vote vote;
-    bool ok = ballot_init(&ballot, plan, err);
+    bool ok = ballot_init(&ballot, operations->count, 2, &arena, err);
     for (size_t run = 0; ok && run < 2; run++) {
-        const struct run_operations *own = &plan->operations.runs.items[run];
+        const struct run_operations *own = &operations->runs.items[run];
         for (size_t i = 0; i < own->tables->item_count; i++)
             if (kind_computes(own->tables->items[i].kind))
-                ballot.calls[run * plan->operations.count + own->of_item[i]] +=
+                ballot.calls[own->of_item[i] * ballot.runs + run] +=
                     steps * means[run][measure_of_calls(i)];
     }
-    ok = ok && ballot_count(&ballot, work, &vote, err);
-    *are_alike = ok && fmax(work[0], work[1]) <= 1 + plan->options->parameters->same_ratio;
-    ballot_free(&ballot);
+    if (ok)
+        ballot_count(&ballot, parameters);
+    *are_alike = ok && are_near(ballot.work[0], ballot.work[1], parameters->same_ratio);
+    arena_free(&arena);
     return ok;
 }
 
@@ -38,19 +38,19 @@ static bool launch_alike(bool *are_alike, const struct plan *plan, const double 
 static bool steps_launch_alike(bool *are_alike, const struct digest *a, const struct digest *b,
                                const struct parameters *parameters, struct error *err)
 {
-    struct plan plan = {.count = 2, .options = &(struct plan_options){.parameters = parameters}};
+    struct operations operations = {0};
     double steps = fmin(a->work, b->work);
-    bool ok = operations_add_run(&plan.operations, &a->tables, err) &&
-              operations_add_run(&plan.operations, &b->tables, err) &&
-              operations_share(&plan.operations, err) &&
-              launch_alike(are_alike, &plan, (const double *[]){a->profile.means, b->profile.means},
-                           steps, err);
+    bool ok =
+        operations_add_run(&operations, &a->tables, err) &&
+        operations_add_run(&operations, &b->tables, err) && operations_share(&operations, err) &&
+        launch_alike(are_alike, &operations, (const double *[]){a->profile.means, b->profile.means},
+                     steps, parameters, err);
     if (ok && !*are_alike && a->types && b->types)
         ok = launch_alike(
-            are_alike, &plan,
+            are_alike, &operations,
             (const double *[]){a->types[a->main_type].means, b->types[b->main_type].means}, steps,
-            err);
-    operations_free(&plan.operations);
+            parameters, err);
+    operations_free(&operations);
     return ok;
 }
 
@@ -81,12 +81,6 @@ static struct traffic traffic_of(const struct digest *digest)
     return traffic;
 }
 
-static bool have_one_marker(const struct steps *a, const struct steps *b)
-{
-    return a->marker && b->marker && a->marker_length == b->marker_length &&
-           !strncmp(a->marker, b->marker, a->marker_length);
-}
-
 /* The same job in another number of steps, which are therefore not the same work. */
 static bool split_one_job(const struct digest *a, const struct digest *b,
                           const struct parameters *parameters)
@@ -111,7 +105,7 @@ bool digests_weigh(enum work_basis *basis, const struct digest *a, const struct 
         return false;
     struct traffic of_a = traffic_of(a), of_b = traffic_of(b);
     bool are_as_many = a->step_count == b->step_count;
-    if (have_one_marker(&a->steps, &b->steps))
+    if (steps_have_one_marker(&a->steps, &b->steps))
         *basis = BASIS_MARKERS;
     else if (split_one_job(a, b, parameters))
         *basis = BASIS_UNCLEAR;

@@ -78,14 +78,7 @@ bool selection_holds(const struct selection *selection, int64_t time)
     if (!selection->by_range)
         return true;
     const struct range *ranges = selection->run->ranges.items;
-    size_t low = 0;
-    size_t high = selection->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges[selection->ranges.items[middle]].start <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low;
+    BISECT(low, selection->ranges.count, ranges[selection->ranges.items[low]].start > time);
     return low > 0 && time <= ranges[selection->ranges.items[low - 1]].end;
 }

@@ -16,6 +16,16 @@
 #define TIME_LIMIT (INT64_C(1) << 62)
 #define TIME_SPAN_LIMIT (INT64_C(1) << 58)
 
+static inline int64_t later_of(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t earlier_of(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* One row of struct gpu_ops. */
 struct gpu_op {
     int64_t start, end;

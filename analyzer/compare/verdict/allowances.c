@@ -5,18 +5,21 @@
 #include "analyzer/compare/verdict/verdict.h"
 #include "common/text.h"
 
-/* The CPU stages a pageable copy, so the same copy's time varies as host code does. */
-static double host_delta_ns(const struct comparison *comparison)
+static double delta_of_pairs(const struct comparison *comparison,
+                             bool (*counts)(const struct comparison *, const struct pair *))
 {
-    double delta = idle_delta_ns(comparison);
-    for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const struct pair *pair = &comparison->pairs.items[i];
-        if (pair->is_compared && pair->match == MATCH_EXACT &&
-            pair_lead(comparison, pair, SIDE_A)->item->host_memory == MEMORY_PAGEABLE &&
-            calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls))
-            delta += pair_delta_ns(pair);
-    }
+    double delta = 0;
+    for (const struct pair *it = comparison->pairs.items; it < ARRAY_END(&comparison->pairs); it++)
+        delta += it->is_compared && counts(comparison, it) ? pair_delta_ns(it) : 0;
     return delta;
+}
+
+/* The CPU stages a pageable copy, so the same copy's time varies as host code does. */
+static bool is_staged(const struct comparison *comparison, const struct pair *pair)
+{
+    return pair->match == MATCH_EXACT &&
+           pair_lead(comparison, pair, SIDE_A)->item->host_memory == MEMORY_PAGEABLE &&
+           calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls);
 }
 
 /*
@@ -61,16 +64,10 @@ static double host_speed_ns(const struct comparison *comparison, double sign)
 }
 
 /* A decoding step's attention takes as long as its prompt is, though it is launched alike. */
-static double attention_delta_ns(const struct comparison *comparison)
+static bool is_attention(const struct comparison *comparison, const struct pair *pair)
 {
-    double delta = 0;
-    for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const struct pair *pair = &comparison->pairs.items[i];
-        if (pair->is_compared && pair->kind == WORK_KERNEL && pair->match == MATCH_EXACT &&
-            text_equals(pair_lead(comparison, pair, SIDE_A)->item->identity.operation, "attention"))
-            delta += pair_delta_ns(pair);
-    }
-    return delta;
+    return pair->kind == WORK_KERNEL && pair->match == MATCH_EXACT &&
+           text_equals(pair_lead(comparison, pair, SIDE_A)->item->identity.operation, "attention");
 }
 
 /* Types of step are never quite pure, so some of another mix can show as price. */
@@ -82,7 +79,7 @@ static double input_ns(const struct comparison *comparison, double sign)
     bool is_heavier =
         sign * mix > comparison->parameters->same_within * comparison_base_ns(comparison);
     return comparison->parameters->least_excluded * fabs(mix) +
-           (is_heavier ? fmax(sign * attention_delta_ns(comparison), 0) : 0);
+           (is_heavier ? fmax(sign * delta_of_pairs(comparison, is_attention), 0) : 0);
 }
 
 /* Rounded percentages understate what a table has lost. A stated total is in the headline. */
@@ -97,25 +94,17 @@ static double most_unlisted_ns(const struct digest *digest)
  * What a table lacks is unknown, and not 0, if it could be among the rows that were lost. Nor can
  * it tell a step's uploads from the weights', unless both sides have as many.
  */
-static bool is_unknown(const struct comparison *comparison, const struct pair *pair, int side)
+static bool is_unknown(const struct comparison *comparison, const struct pair *pair)
 {
-    const struct member *lead = pair_lead(comparison, pair, side);
-    if (!lead)
-        return pair->of[!side].ns <= most_unlisted_ns(comparison->sides[side].typical);
-    return digest_mixes_uploads(lead->digest, lead->item) &&
-           !calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls);
-}
-
-static double unknown_delta_ns(const struct comparison *comparison)
-{
-    double delta = 0;
-    for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const struct pair *pair = &comparison->pairs.items[i];
-        if (pair->is_compared &&
-            (is_unknown(comparison, pair, SIDE_A) || is_unknown(comparison, pair, SIDE_B)))
-            delta += pair_delta_ns(pair);
+    bool is_in_doubt = false;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct member *lead = pair_lead(comparison, pair, side);
+        is_in_doubt |=
+            lead ? digest_mixes_uploads(lead->digest, lead->item) &&
+                       !calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls)
+                 : pair->of[!side].ns <= most_unlisted_ns(comparison->sides[side].typical);
     }
-    return delta;
+    return is_in_doubt;
 }
 
 /*
@@ -126,7 +115,7 @@ enum doubt weigh_allowances(struct comparison *comparison)
 {
     double delta = comparison_judged_ns(comparison);
     double sign = copysign(1, delta);
-    double host_delta = host_delta_ns(comparison);
+    double host_delta = idle_delta_ns(comparison) + delta_of_pairs(comparison, is_staged);
     double on_host = fmax(sign * host_delta, 0);
     double on_gpu = fmax(sign * (delta - host_delta), 0);
     double noise = host_noise_ns(comparison) + host_speed_ns(comparison, sign);
@@ -134,7 +123,8 @@ enum doubt weigh_allowances(struct comparison *comparison)
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);
     double by_input = fmin(input_ns(comparison, sign), on_gpu);
-    double by_rows = fmin(fmax(sign * unknown_delta_ns(comparison), 0), on_gpu - by_input);
+    double by_rows =
+        fmin(fmax(sign * delta_of_pairs(comparison, is_unknown), 0), on_gpu - by_input);
     double by_timing = fmin(on_gpu - by_input - by_rows, tracing_gpu_allowance(comparison));
     comparison->allowance_ns =
         by_input + by_rows + by_timing + (on_host <= tracing + noise ? on_host : tracing);

@@ -145,15 +145,10 @@ bool kineto_mark_operands(struct kineto *kineto, struct error *err)
         parents[i] = find_holder(links, parents, i, links[i].thread, links[i].end);
     for (size_t call = 0; ok && count > 0 && call < calls->count; call++) {
         uint32_t thread = calls->thread[call];
-        size_t low = 0; /* how many operators start no later than the call */
-        for (size_t high = count; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            const struct external_link *link = &links[middle];
-            if (link->thread != thread ? link->thread < thread : link->start <= calls->start[call])
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        size_t low; /* how many operators start no later than the call */
+        BISECT(low, count,
+               links[low].thread != thread ? links[low].thread > thread
+                                           : links[low].start > calls->start[call]);
         size_t place = find_holder(links, parents, low, thread, calls->end[call]);
         ok = place == 0 || ARRAY_PUSH(&kineto->run->kernels.operand_marks, err,
                                       (struct operand_mark){0, calls->correlation[call],
