@@ -132,6 +132,8 @@ bool window_open(const struct setup *setup, struct window_plan plan, struct erro
         journal_set_state(JOURNAL_WAITING);
         return false;
     }
+    /* A buffer that a flush took back at once would pass for quickly filled, and the next grow. */
+    window.next_flush = clock_steady() + FLUSH_PERIOD;
     begin_sources_if_due();
     return true;
 }
