@@ -167,7 +167,7 @@ static const char *detail_of(const struct pair_wording *wording)
     if (a->calls == 0 || b->calls == 0 || pair->match == MATCH_REGROUPED)
         return text;
     double each[] = {a->ns / a->calls, b->ns / b->calls};
-    if ((a->calls != 1 || b->calls != 1) &&
+    if (fmax(fabs(a->calls - 1), fabs(b->calls - 1)) > LEAST_OWN_SHARE &&
         fabs(each[SIDE_A] - each[SIDE_B]) > LEAST_OWN_SHARE * fmin(each[SIDE_A], each[SIDE_B]))
         text = add_change(prose, text, "each", figure_time(each[SIDE_A]).text,
                           figure_time(each[SIDE_B]).text);
