@@ -47,10 +47,10 @@ static void reads_are_fresh_and_never_fault(void **state)
         assert_true(peek_on_a_thread(memory + 250, size));
         assert_memory_equal(copy, memory + 250, size);
     }
-    assert_int_equal(mprotect(memory + SIZE / 2, SIZE / 2, PROT_NONE), 0);
+    assert_int_equal(munmap(memory + SIZE / 2, SIZE / 2), 0);
     assert_true(peek_on_a_thread(memory + SIZE / 2 - 8, 8));
     assert_false(peek_on_a_thread(memory + SIZE / 2 - 8, 9));
-    assert_int_equal(munmap(memory, SIZE), 0);
+    assert_int_equal(munmap(memory, SIZE / 2), 0);
     assert_false(peek_on_a_thread(memory + SIZE / 2 - 8, 8));
 }
 

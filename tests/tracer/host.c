@@ -209,6 +209,20 @@ static void chain_to_replaced(int signal_number)
         replaced.sa_handler(signal_number);
 }
 
+static void *exit_at_once(void *unused)
+{
+    (void)unused;
+    exit(0);
+}
+
+static void exit_in_a_thread(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, exit_at_once, NULL) == 0)
+        pthread_join(thread, NULL);
+    abort();
+}
+
 /* FIELD of /proc/self/status */
 static void print_status(void)
 {
@@ -346,6 +360,7 @@ static bool do_step(const char *name)
         {"serve", serve},
         {"dlopen", load_library},
         {"leave-thread", leave_thread},
+        {"exit-in-thread", exit_in_a_thread},
         {"enabled", profiler_print_enabled},
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

@@ -77,7 +77,7 @@ def test_a_phase_that_begins_after_the_watching_has_ended(lab):
     assert len(outcome.stretches) == 2
 
 
-@pytest.mark.parametrize("ending", ["", "reset", "fork 2 exit 0"])
+@pytest.mark.parametrize("ending", ["", "reset", "fork 2 exit 0", "exit-in-thread"])
 def test_a_program_that_ends_inside_the_stretch(lab, ending):
     outcome = deep(lab, "kernel long 32 " + "launch 1 300000 sync " * 25 + ending)
     assert (outcome.status, "counters" in outcome.kernels["long"]) == (0, True)

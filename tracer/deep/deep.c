@@ -97,6 +97,9 @@ static void measure(struct request asked)
     callbacks_follow_sites();
     if (!lacks_counters && !pm_sampler_start(&sampler, asked.device, interval, &err))
         give_up_counters(&err);
+    /* On any thread, exit() now calls this before it destroys the libraries just loaded. */
+    if (!lacks_counters && atexit(deep_end) != 0)
+        journal_warn("--deep may disturb an exit() from another thread than the main one");
     if (!lacks_operands && !operands_start(&err)) {
         lacks_operands = true;
         journal_warn("--deep has no operands: %s", err.message);
@@ -274,7 +277,7 @@ static void end_before_exit(void *unused)
 
 /*
  * Sampling loads libraries late, so exit() destroys them before it calls the tracer's handler. Only
- * the exiting thread's own destructors come earlier still.
+ * the exiting thread's own destructors come earlier than those of libraries that are yet to load.
  */
 __attribute__((constructor)) static void watch_main_thread(void)
 {
