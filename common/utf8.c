@@ -19,3 +19,12 @@ size_t utf8_decode(const char *text, uint32_t *character)
     *character = value;
     return length;
 }
+
+size_t utf8_encode(char *text, uint32_t character)
+{
+    size_t size = character < 0x80 ? 1 : character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
+    for (size_t i = size - 1; i > 0; i--, character >>= 6)
+        text[i] = (char)(0x80 | (character & 0x3f));
+    text[0] = (char)(size == 1 ? character : 0xff00U >> size | character);
+    return size;
+}

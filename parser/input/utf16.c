@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #include "common/array.h"
+#include "common/utf8.h"
 #include "parser/input/filter.h"
 
 enum { SNIFFED_UNITS = 8, REPLACEMENT = 0xfffd };
@@ -44,11 +45,7 @@ static void *open_decoder(const unsigned char *head, struct error *err)
 
 static void put_code_point(struct decoder *decoder, uint32_t code)
 {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    decoder->pending[decoder->pending_size++] = leads[extra] | code >> 6 * extra;
-    while (extra-- > 0)
-        decoder->pending[decoder->pending_size++] = 0x80 | (code >> 6 * extra & 0x3f);
+    decoder->pending_size += utf8_encode((char *)decoder->pending + decoder->pending_size, code);
 }
 
 static void put_unit(struct decoder *decoder, uint32_t unit)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "common/text.h"
+#include "common/utf8.h"
 #include "parser/input/limits.h"
 
 enum {
@@ -74,15 +75,6 @@ static long unicode_escape(const char *text)
     return is_escape ? strtol(digits, NULL, 16) : -1;
 }
 
-static size_t put_utf8(char *out, long character)
-{
-    size_t size = character < 0x80 ? 1 : character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
-    for (size_t i = size - 1; i > 0; i--, character >>= 6)
-        out[i] = (char)(0x80 | (character & 0x3f));
-    out[0] = (char)(size == 1 ? character : 0xff00 >> size | character);
-    return size;
-}
-
 /* Decodes the escape at `*in` to `*out`, and moves both. A backslash that begins none stays. */
 static void unescape(char *text, size_t *in, size_t *out)
 {
@@ -100,7 +92,7 @@ static void unescape(char *text, size_t *in, size_t *out)
         character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
         *in += UNICODE_ESCAPE_SIZE;
     }
-    *out += put_utf8(text + *out, character);
+    *out += utf8_encode(text + *out, (uint32_t)character);
 }
 
 /*
