@@ -1,6 +1,8 @@
 /* What a thread other than the main one sees of memory that changes, or goes away. */
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "tests/support/check.h"
 #include "tracer/sites/peek.h"
@@ -47,6 +49,11 @@ static void reads_are_fresh_and_never_fault(void **state)
         assert_true(peek_on_a_thread(memory + 250, size));
         assert_memory_equal(copy, memory + 250, size);
     }
+    assert_int_equal(mprotect(memory + SIZE / 2, SIZE / 2, PROT_NONE), 0);
+    assert_true(peek_on_a_thread(memory + SIZE / 2 - 8, 8));
+    /* Without the system call, /proc/self/mem is read, and that sees protected pages too. */
+    if (syscall(SYS_process_vm_readv, (long)getpid(), NULL, 0L, NULL, 0L, 0L) == 0)
+        assert_false(peek_on_a_thread(memory + SIZE / 2 - 8, 9));
     assert_int_equal(munmap(memory + SIZE / 2, SIZE / 2), 0);
     assert_true(peek_on_a_thread(memory + SIZE / 2 - 8, 8));
     assert_false(peek_on_a_thread(memory + SIZE / 2 - 8, 9));

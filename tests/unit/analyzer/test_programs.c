@@ -9,7 +9,7 @@
 
 #include "tests/support/models.h"
 
-enum { SEEDS = 2 };
+enum { SEEDS = 2, CHANCY_SEEDS = 20 };
 
 /* The last two are for what a timeline alone cannot settle. */
 enum answer { SAME, SLOWER, NOT_BLAMED, NOT_PASSED };
@@ -905,7 +905,6 @@ static const struct example examples[] = {
     EXAMPLE(answers_loosely, 1, 60, 1.3, 30, NOT_PASSED),
     EXAMPLE(answers_loosely, 1, 60, 1.3, 46, NOT_PASSED),
     COSTS(chats, 40, NOT_BLAMED, 1.3, NOT_PASSED),
-    SETTINGS(chats, 20, 100, NOT_BLAMED, 1.3, NOT_PASSED),
     COSTS(answers_prompts, 500, NOT_BLAMED, 1.4, SLOWER),
     SETTINGS(answers_prompts, 300, 1200, NOT_BLAMED, 1.4, NOT_PASSED),
     SETTINGS(answers_prompts, 600, 400, NOT_BLAMED, 1.4, NOT_PASSED),
@@ -951,7 +950,6 @@ static const struct example examples[] = {
 
     COSTS(two_cameras, 100, SAME, 1.4, SLOWER),
     SETTINGS(two_cameras, 100, 200, NOT_BLAMED, 1.5, NOT_PASSED),
-    SETTINGS(cameras, 2, 3, NOT_BLAMED, 1.3, NOT_PASSED),
     COSTS(workers, 4, NOT_BLAMED, 1.2, SLOWER),
     SETTINGS(workers, 1, 4, NOT_BLAMED, 1.3, SLOWER),
     COSTS(busy_threads, 2000, SAME, 1.4, NOT_PASSED),
@@ -967,6 +965,12 @@ static const struct example examples[] = {
     SETTINGS(monitored, 0, 50, SAME, 1.2, SLOWER),
     COSTS(ranks, 2, SAME, 1.3, SLOWER),
     EXAMPLE(ranks, 1.3, 1, 1.3, 3, SAME),
+};
+
+/* Only some of the pauses and jitters that these draw could mislead, so they get more seeds. */
+static const struct example chancy_examples[] = {
+    SETTINGS(chats, 20, 100, NOT_BLAMED, 1.3, NOT_PASSED),
+    SETTINGS(cameras, 2, 3, NOT_BLAMED, 1.3, NOT_PASSED),
 };
 
 static bool is_allowed(const struct comparison *comparison, enum answer answer, bool is_swapped)
@@ -1000,17 +1004,23 @@ static bool holds(const struct example *example, uint64_t seed, bool is_swapped)
     return false;
 }
 
-static void each_program_gets_an_answer_that_it_allows(void **state)
+static int failures_among(const struct example *list, size_t count, int seeds)
 {
-    (void)state;
     int failures = 0;
-    for (const struct example *example = examples; example < examples + COUNT_OF(examples);
-         example++)
-        for (int trial = 0; trial < sim_trials(SEEDS); trial++)
+    for (const struct example *example = list; example < list + count; example++)
+        for (int trial = 0; trial < sim_trials(seeds); trial++)
             if (!holds(example, (uint64_t)trial, trial % 2)) {
                 failures++;
                 break;
             }
+    return failures;
+}
+
+static void each_program_gets_an_answer_that_it_allows(void **state)
+{
+    (void)state;
+    int failures = failures_among(examples, COUNT_OF(examples), SEEDS) +
+                   failures_among(chancy_examples, COUNT_OF(chancy_examples), CHANCY_SEEDS);
     assert_int_equal(failures, 0);
 }
 
