@@ -9,7 +9,7 @@ struct majority {
     int64_t lead;
 };
 
-struct origin_ballots {
+struct origin_majorities {
     struct majority site, range;
 };
 
@@ -50,7 +50,7 @@ static void add_launches(struct digest *digest, const struct lane *lane, const s
 }
 
 static void add_step(struct digest *digest, const struct lane *lane, const struct step *step,
-                     struct origin_ballots *majorities)
+                     struct origin_majorities *majorities)
 {
     const struct run *run = lane->run;
     add_launches(digest, lane, step);
@@ -88,7 +88,7 @@ bool describe_steady_work(struct digest *digest, const struct lane *lane, struct
     size_t work_count = interner_count(&lane->run->works);
     digest->work_calls = arena_new(&digest->arena, work_count, sizeof(double), err);
     digest->work_ns = arena_new(&digest->arena, work_count, sizeof(double), err);
-    struct origin_ballots *majorities = array_new(tables->item_count, sizeof *majorities, err);
+    struct origin_majorities *majorities = array_new(tables->item_count, sizeof *majorities, err);
     bool ok = digest->work_calls && digest->work_ns && majorities;
     for (size_t i = 0; ok && i < tables->item_count; i++)
         majorities[i].site.leader = majorities[i].range.leader = NO_ID;

@@ -123,21 +123,23 @@ static void add_type(const struct balancer *balancer, const struct mixed_run *ow
     for (size_t other = 0; other < digest->type_count; other++)
         in_class += own->classes[other] == class ? (double)digest->types[other].count : 0;
     bool is_free = !is_common(balancer, class->parent->presence);
-    double weight = (is_free ? 1 : class->share * own->pool / in_class) / digest->work;
+    double weight = is_free ? 1 : class->share * own->pool / in_class;
     for (size_t measure = 0; measure < profile_measure_count(profile); measure++) {
         double mean = is_free ? digest->profile.means[measure] : 0;
         for (size_t other = 0; !is_free && in_class > count && other < digest->type_count; other++)
             if (own->classes[other] == class)
                 mean += digest->types[other].means[measure] * (double)digest->types[other].count /
                         in_class;
-        double distance = is_free || in_class > count ? weight * (means[measure] - mean) : 0;
-        profile->means[measure] += weight * count * means[measure];
+        double distance =
+            is_free || in_class > count ? weight * (means[measure] - mean) / digest->work : 0;
+        profile->means[measure] += weight * count * means[measure] / digest->work;
         profile->mix_variances[measure] += count * distance * distance;
     }
     /* One step tells nothing of its host time's noise, and a request's first part waits for it. */
     if (!is_free &&
         (in_class == 1 || (balancer->comparison->basis == BASIS_PARTS && class->share < 0.5)))
-        own->repeat->lone_idle_ns += weight * count * (means[MEASURE_WALL] - means[MEASURE_BUSY]);
+        own->repeat->lone_idle_ns +=
+            weight * count * (means[MEASURE_WALL] - means[MEASURE_BUSY]) / digest->work;
 }
 
 static bool balance(struct balancer *balancer, struct error *err)

@@ -16,7 +16,7 @@ struct repeat {
     const struct digest *digest;
     uint32_t *member_of_item;
     struct profile balanced; /* the digest's, with the mix of steps that all runs have in common */
-    double lone_idle_ns;     /* the part of that which is idle time in steps that come once */
+    double lone_idle_ns;     /* of that, idle in steps that come once or begin a request */
 };
 
 struct side {

@@ -41,6 +41,13 @@ static uint32_t start_of_step(const struct launch_order *launches, size_t launch
     return at;
 }
 
+static bool has_symbol(const struct launch_order *launches, struct launch launch, uint32_t symbol)
+{
+    return symbol < MARK_COUNT
+               ? launch.marks >> symbol & 1
+               : symbol == symbol_of_shape(launch) || symbol == symbol_of_name(launches, launch);
+}
+
 /* Start-up uses the loop's symbols too, but in quick succession. */
 static bool list_starts(struct level *level, const struct launch_order *launches, uint32_t symbol,
                         struct error *err)
@@ -52,11 +59,8 @@ static bool list_starts(struct level *level, const struct launch_order *launches
     bool has_waited = false;
     double shortest = level->length / pow(launches->lane->parameters->level_ratio, 4);
     for (size_t at = 0; at < launches->count; at++) {
-        struct launch launch = launches->items[at];
-        has_waited |= launch.marks >> AFTER_WAIT & 1;
-        if (symbol < MARK_COUNT
-                ? !(launch.marks >> symbol & 1)
-                : symbol != symbol_of_shape(launch) && symbol != symbol_of_name(launches, launch))
+        has_waited |= launches->items[at].marks >> AFTER_WAIT & 1;
+        if (!has_symbol(launches, launches->items[at], symbol))
             continue;
         if (starts->count == 1 && (double)(at - first) < shortest)
             starts->count = waits = 0;

@@ -17,7 +17,7 @@ static void enter_totals(struct plan *plan, size_t run)
     }
 }
 
-static bool vote_on_totals(struct plan *plan, struct error *err)
+static bool share_operations(struct plan *plan, struct error *err)
 {
     struct operations *all = &plan->operations;
     for (size_t run = 0; run < plan->count; run++)
@@ -30,7 +30,6 @@ static bool vote_on_totals(struct plan *plan, struct error *err)
         return false;
     for (size_t run = 0; run < plan->count; run++)
         enter_totals(plan, run);
-    ballot_count(&plan->in_all, plan->options->parameters);
     return true;
 }
 
@@ -53,7 +52,7 @@ static bool check_step_name(const struct plan *plan, struct error *err)
 
 bool plan_make(struct plan *plan, struct error *err)
 {
-    if (!vote_on_totals(plan, err) || !choose_lanes(plan, err) || !cut_alike(plan, err) ||
+    if (!share_operations(plan, err) || !choose_lanes(plan, err) || !cut_alike(plan, err) ||
         !check_step_name(plan, err) || !describe_steps(plan, err))
         return false;
     weigh_steps(plan);

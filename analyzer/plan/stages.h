@@ -17,7 +17,7 @@ void choose_stretch(struct plan *plan);
 /* Sets the work of the other runs, and the basis if there are any. */
 void weigh_totals(struct plan *plan);
 
-/* Cuts a lane by itself, into the steps that suit it best; into none if nothing repeats. */
+/* Cuts a lane by itself; into no steps if nothing repeats. Both cuts leave steps_finish to do. */
 MUST_CHECK bool cut_alone(struct steps *steps, const struct lane *lane,
                           const struct plan_options *options, struct error *err);
 /* Into none, unless several threads each have steps of their own. Reorders the lane's ops. */

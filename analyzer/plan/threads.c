@@ -12,7 +12,8 @@ struct launcher {
     size_t rounds;      /* kernels, and then a wait or a download */
     size_t first, last; /* its kernels' span in the lane */
     bool has_launched, is_loop;
-    position_list ops;
+    uint32_t *ops; /* a column */
+    size_t op_count;
     struct steps steps;
 };
 
@@ -77,7 +78,7 @@ static int compare_steps(const void *left, const void *right)
 
 static uint32_t append_ops(struct lane *lane, const struct launcher *thread, size_t from, size_t to)
 {
-    memcpy(lane->by_launch + lane->count, thread->ops.items + from, (to - from) * sizeof(uint32_t));
+    memcpy(lane->by_launch + lane->count, thread->ops + from, (to - from) * sizeof(uint32_t));
     lane->count += to - from;
     return (uint32_t)lane->count;
 }
@@ -98,28 +99,41 @@ static void interleave(struct steps *steps, struct lane *lane, const struct laun
     }
     for (const struct launcher *it = threads; it < threads + count; it++)
         if (it->is_loop)
-            append_ops(lane, it, ARRAY_END(&it->steps.list)[-1].last, it->ops.count);
+            append_ops(lane, it, ARRAY_END(&it->steps.list)[-1].last, it->op_count);
+}
+
+/* Counts each loop's ops, and lists them if it has room for them. */
+static void deal_ops(struct launcher *threads, struct launcher *owner, const struct lane *lane)
+{
+    for (size_t at = 0; at < lane->count; at++) {
+        uint32_t call = LANE_OP(lane, at, call);
+        if (call != NO_ID && threads[lane->run->calls.thread[call]].is_loop)
+            owner = &threads[lane->run->calls.thread[call]];
+        if (owner->ops)
+            owner->ops[owner->op_count] = lane->by_launch[at];
+        owner->op_count++;
+    }
 }
 
 static bool cut_loops(struct steps *steps, struct lane *lane, struct launcher *threads,
                       uint32_t count, const struct plan_options *options, struct error *err)
 {
-    struct launcher *const first = find_loops(threads, count, lane), *owner = first;
+    struct launcher *first = find_loops(threads, count, lane);
     if (!first)
         return true;
-    for (size_t at = 0; at < lane->count; at++) {
-        uint32_t call = LANE_OP(lane, at, call);
-        if (call != NO_ID && threads[lane->run->calls.thread[call]].is_loop)
-            owner = &threads[lane->run->calls.thread[call]];
-        if (!ARRAY_PUSH(&owner->ops, err, lane->by_launch[at]))
+    deal_ops(threads, first, lane);
+    for (struct launcher *it = first; it < threads + count; it++) {
+        if (it->is_loop && !(it->ops = column_new(it->op_count, sizeof *it->ops, err)))
             return false;
+        it->op_count = 0;
     }
+    deal_ops(threads, first, lane);
     *steps = (struct steps){.has_input = true, .has_wait = true, .is_marked_by_range = true};
     for (struct launcher *it = first; it < threads + count; it++) {
         struct lane part = *lane;
         part.thread = (uint32_t)(it - threads);
-        part.by_launch = it->ops.items;
-        part.count = it->ops.count;
+        part.by_launch = it->ops;
+        part.count = it->op_count;
         if (!it->is_loop)
             continue;
         bool ok = cut_alone(&it->steps, &part, options, err);
@@ -146,7 +160,7 @@ bool cut_by_thread(struct steps *steps, struct lane *lane, const struct plan_opt
     struct launcher *threads = array_new(count, sizeof *threads, err);
     bool ok = threads && (count < 2 || cut_loops(steps, lane, threads, count, options, err));
     for (size_t i = 0; threads && i < count; i++) {
-        ARRAY_FREE(&threads[i].ops);
+        column_free(threads[i].ops);
         steps_free(&threads[i].steps);
     }
     free(threads);

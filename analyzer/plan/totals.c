@@ -60,21 +60,18 @@ static double outermost_rate(const struct plan *plan, const double *work)
     return isfinite(seen) ? seen : isfinite(inferred) ? inferred : 0;
 }
 
-void weigh_totals(struct plan *plan)
+static void weigh(struct plan *plan)
 {
     const double *work = plan->in_all.work;
     enum vote vote = plan->count > 1 ? plan->in_all.vote : VOTE_NONE;
-    bool is_needed = false, are_marked = true, all_have_steps = true, are_as_many = true;
+    bool are_marked = true, all_have_steps = true, are_as_many = true;
     for (size_t run = 0; run < plan->count; run++) {
         const struct run_plan *own = &plan->runs[run];
         vote = own->source == SOURCE_SUMMARY || own->source == SOURCE_TIMELINE ? vote : VOTE_NONE;
-        is_needed |= has_only_totals(own);
         are_marked &= marked_steps(own) > 0 || own->steps.marker;
         all_have_steps &= own_steps(own) > 0 || own->source == SOURCE_BENCHMARK;
         are_as_many &= work[run] <= 1 + plan->options->parameters->same_ratio;
     }
-    if (!is_needed)
-        return;
     double rate = outermost_rate(plan, work);
     plan->basis = vote == VOTE_CLEAR || are_as_many ? BASIS_VOTE : BASIS_UNCLEAR;
     if (are_marked || (vote == VOTE_NONE && all_have_steps))
@@ -94,4 +91,15 @@ void weigh_totals(struct plan *plan)
             own->has_steps = rate > 0;
         }
     }
+}
+
+void weigh_totals(struct plan *plan)
+{
+    bool is_needed = false;
+    for (size_t run = 0; run < plan->count; run++)
+        is_needed |= has_only_totals(&plan->runs[run]);
+    if (!is_needed)
+        return;
+    ballot_count(&plan->in_all, plan->options->parameters);
+    weigh(plan);
 }

@@ -127,6 +127,7 @@ static void prefer_one_level(struct plan *plan)
     size_t depth = 0;
     double outermost = INFINITY;
     bool have_input = true, only_group = true;
+    ballot_count(&plan->in_all, plan->options->parameters);
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
         const struct level *list = own->levels.list.items;
         if (own->levels.list.count == 0)

@@ -75,6 +75,8 @@ static double most_support(const struct voters *voters, const double *rival, con
 void ballot_count(struct ballot *ballot, const struct parameters *parameters)
 {
     struct voters voters = {.runs = ballot->runs, .same_ratio = parameters->same_ratio};
+    for (size_t run = 0; run < ballot->runs; run++)
+        ballot->work[run] = 0;
     for (size_t i = 0; i < ballot->operations * ballot->runs; i++)
         ballot->work[i % ballot->runs] += ballot->calls[i];
     list_voters(&voters, ballot, pow(parameters->least_repeats, 2), true);

@@ -18,8 +18,7 @@ static bool hides_graphs(const struct comparison *comparison)
            comparison->sides[SIDE_B].typical->hides_graphs;
 }
 
-/* Whether rounds are work, as tokens are, or a way to do it, as iterations are, decides the sign.
- */
+/* The sign depends on whether rounds are work, as tokens are, or a way to do it. */
 static bool rounds_hide_price(const struct comparison *comparison, double least_ns)
 {
     double price = (double)comparison->terms[TERM_PRICE];

@@ -194,8 +194,7 @@ static void advise_on_pair(struct view *view, const struct pair *pair)
     const char *label = lead->item->label;
     if (lead->item->identity.role != ROLE_COLLECTIVE)
         advise_on_upgrade(view, pair);
-    if (pair->match == MATCH_REGROUPED && pair->of[SIDE_B].calls > pair->of[SIDE_A].calls &&
-        !calls_are_balanced(pair->of[SIDE_A].calls, pair->of[SIDE_B].calls))
+    if (pair->match == MATCH_REGROUPED && pair->of[SIDE_B].calls > pair->of[SIDE_A].calls)
         advise(view,
                say(prose,
                    "Find out why B no longer uses %s: a fused kernel is passed over when a data "
