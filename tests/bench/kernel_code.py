@@ -1,11 +1,10 @@
 """What reading the kernels' code costs: `record` against `record --no-code`, in turns.
 
-Start-up and memory are of ResNet-50's first two training steps. The step is that of `tiny`.
+Start-up and memory are of ResNet-50's first two training steps. tracer.py times the steps.
 """
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,16 +23,7 @@ def measure() -> dict[str, float]:
     train()
     startup = time.perf_counter() - started
     status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
-    step, times = models.tiny(), []
-    for _ in range(300):
-        started = time.perf_counter()
-        step()
-        times.append(time.perf_counter() - started)
-    return {
-        "start-up, s": startup,
-        "memory, MB": int(status["RssAnon"].split()[0]) * 1024 / 1e6,
-        "step, ms": statistics.median(times) * 1e3,
-    }
+    return {"start-up, s": startup, "memory, MB": int(status["RssAnon"].split()[0]) * 1024 / 1e6}
 
 
 def main() -> None:

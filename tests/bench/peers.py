@@ -20,7 +20,8 @@ TURNS = 3
 SECONDS_A_TURN = {"tiny": 0.4, "encoder": 0.45, "graph": 0.05}
 
 UNTRACED, EMPTY, CUDELTA, NSYS = "untraced", "empty client", "cudelta", "nsys"
-NO_PYTHON, PROFILER = "cudelta --no-python", "torch.profiler"
+NO_PYTHON, NO_CODE = "cudelta --no-python", "cudelta --no-code"
+PROFILER, RELEASE = "torch.profiler", "earlier release"
 ON_DEMAND, CAPTURED, FLIGHT = "waiting on demand", "after a capture", "flight recorder"
 NO_DRIVER_RECORDS = "no driver records"  # the empty client, less CUPTI's records of driver calls
 
@@ -98,11 +99,14 @@ class Worker:
             NO_DRIVER_RECORDS: ["env", empty_client, "NO_DRIVER_RECORDS=1"],
             CUDELTA: [*record, "--"],
             NO_PYTHON: [*record, "--no-python", "--"],
+            NO_CODE: [*record, "--no-code", "--"],
             ON_DEMAND: [*record[:2], "--on-demand", "--"],
             CAPTURED: [*record[:2], "--on-demand", "--"],
             FLIGHT: [*record, "--keep", "30s", "--on-stall", "15s", "--"],
             NSYS: [self.options.nsys, "profile", *NSYS_OPTIONS, "-o", self.trace],
         }
+        if self.peer == RELEASE:
+            return [self.options.against, *record[1:], "--"]
         peer, _, old_cupti = self.peer.partition(", ")
         for library in self.options.old_cupti:
             if library.name == old_cupti:

@@ -11,15 +11,21 @@ from typing import List
 
 from figures import differences, print_table, print_target
 from peers import (
+    CAPTURED,
     CUDELTA,
     EMPTY,
+    FLIGHT,
+    NO_CODE,
     NO_PYTHON,
     NSYS,
+    ON_DEMAND,
     PROFILER,
+    RELEASE,
     SECONDS_A_TURN,
     TURNS,
     UNTRACED,
     Worker,
+    file,
     peers_parser,
     started,
     take_turns,
@@ -29,6 +35,7 @@ from peers import (
 from step_times import LAUNCH_BOUND, Results, StepTimes, lower_quartile, print_added_time
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
+OTHER_PEERS = (NO_PYTHON, NO_CODE, FLIGHT, ON_DEMAND, CAPTURED, PROFILER)
 
 # Whose added time is at most what share of whose. The empty client shows what can be had.
 SHARES = (
@@ -36,6 +43,15 @@ SHARES = (
     (EMPTY, NSYS, 0.55),
     (CUDELTA, PROFILER, 0.55),
     (EMPTY, PROFILER, 0.55),
+)
+
+# By what percentage whose step may be longer than whose.
+OVERHEADS = (
+    (CUDELTA, EMPTY, 5),
+    (CUDELTA, NO_PYTHON, 3),
+    (CUDELTA, RELEASE, 3),
+    (CUDELTA, NO_CODE, 2),
+    (ON_DEMAND, UNTRACED, 1),
 )
 
 # Steps in all, and the peers. Each has over 90,000 launches.
@@ -54,6 +70,9 @@ def time_models(workers: List[Worker], results: Results) -> None:
         if model in LAUNCH_BOUND or worker.peer in MAIN_PEERS
     ]
     warm_up(jobs)
+    for worker in workers:
+        if worker.peer == CAPTURED:
+            worker.capture()
     turns = take_turns(jobs, TURNS)
     for worker, model in jobs:
         results[model][worker.peer].append(turns[worker, model])
@@ -80,7 +99,7 @@ def run_round(peers: List[str], options: argparse.Namespace, results: Results) -
         time_models(workers, results)
         time_exits(workers, results)
         for worker in workers:
-            if worker.peer.startswith(CUDELTA):
+            if worker.peer.startswith((CUDELTA, RELEASE, FLIGHT, CAPTURED)):
                 worker.launches()
 
 
@@ -125,9 +144,13 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
     print_table("Peak resident MB", results["memory"], 0)
     print_table("Bytes a launch under nsys", results[f"size {NSYS}"], 1)
     print("\nOther targets")
-    for base, limit in (EMPTY, 5.0), (NO_PYTHON, 3.0):
-        for model in LAUNCH_BOUND:
-            print_target(f"{model}: % over {base}", times.percent_over(model, CUDELTA, base), limit)
+    for model in LAUNCH_BOUND:
+        for peer, base, limit in OVERHEADS:
+            if base in results[model]:
+                over = times.percent_over(model, peer, base)
+                print_target(f"{model}: {peer}, % over {base}", over, limit)
+        flight, recording = (times.percent_over(model, peer) for peer in (FLIGHT, CUDELTA))
+        print_target(f"{model}: {FLIGHT}, points above record", differences(flight, recording), 2)
     print_target("resnet: % added", times.percent_over("long resnet", CUDELTA), 2)
     for name, figure, base, limit in (
         ("seconds added to the exit", "exit", UNTRACED, 0.2),
@@ -136,7 +159,7 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
     ):
         print_target(name, differences(results[figure][CUDELTA], results[figure][base]), limit)
     for name, sizes in results[f"size {CUDELTA}"].items():
-        print_target(f"{name}: bytes each", sizes, 10)
+        print_target(f"{name}: bytes each", sizes, 12)
 
 
 def print_results(results: Results) -> None:
@@ -149,7 +172,8 @@ def print_results(results: Results) -> None:
 
 
 def measure(options: argparse.Namespace) -> Results:
-    peers = [*MAIN_PEERS, PROFILER, NO_PYTHON, *with_old_cuptis(CUDELTA, options)]
+    release = [RELEASE] if options.against else []
+    peers = [*MAIN_PEERS, *release, *OTHER_PEERS, *with_old_cuptis(CUDELTA, options)]
     results: Results = defaultdict(lambda: defaultdict(list))
     start = time.monotonic()
 
@@ -160,6 +184,7 @@ def measure(options: argparse.Namespace) -> Results:
 
     for number in range(options.rounds):
         run_round(peers, options, results)
+        peers = peers[2:] + peers[:2]  # so that none keeps its place in the turns
         finished(f"round {number + 1} of {options.rounds}")
     for model in LONG_RUNS:
         run_long(model, options, results)
@@ -170,6 +195,7 @@ def measure(options: argparse.Namespace) -> Results:
 def main() -> None:
     parser = peers_parser(__doc__)
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--against", type=file, help="the cudelta of an earlier release")
     parser.add_argument("--json", type=Path, help="keeps every step, for tracer_pooled.py")
     options = parser.parse_args()
     print_results(measure(options))

@@ -7,6 +7,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "common/array.h"
+#include "common/utf8.h"
 #include "tracer/nvtx/ranges.h"
 
 /* Handles of domains and of registered strings are their interned texts. */
@@ -18,15 +19,9 @@ struct utf8 {
 /* Whatever the locale. A text that is too long is cut. */
 static const char *narrow(const wchar_t *wide, struct utf8 *utf8)
 {
-    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
     char *out = utf8->text;
-    for (; wide && *wide && out + 4 < utf8->text + sizeof utf8->text; wide++) {
-        uint32_t code = (uint32_t)*wide <= 0x10FFFF ? (uint32_t)*wide : '?';
-        int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        *out++ = (char)(lead[extra] | code >> 6 * extra);
-        while (extra-- > 0)
-            *out++ = (char)(0x80 | (code >> 6 * extra & 0x3F));
-    }
+    for (; wide && *wide && out + 4 < utf8->text + sizeof utf8->text; wide++)
+        out += utf8_encode(out, (uint32_t)*wide <= 0x10FFFF ? (uint32_t)*wide : '?');
     *out = '\0';
     return utf8->text;
 }

@@ -2,16 +2,7 @@
 
 #include <string.h>
 
-static char *put_utf8(char *out, uint32_t character)
-{
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    bool is_raw_byte = character >= 0xdc80 && character <= 0xdcff; /* of an undecodable path */
-    int more = is_raw_byte ? 0 : (character > 0x7f) + (character > 0x7ff) + (character > 0xffff);
-    *out++ = (char)(lead[more] | character >> (6 * more));
-    while (more-- > 0)
-        *out++ = (char)(0x80 | ((character >> (6 * more)) & 0x3f));
-    return out;
-}
+#include "common/utf8.h"
 
 static char *put_characters(const struct memory *memory, char *out, const char *data, size_t length,
                             size_t width)
@@ -22,7 +13,10 @@ static char *put_characters(const struct memory *memory, char *out, const char *
     for (size_t i = 0; i < length; i++) {
         uint32_t character = 0;
         memcpy(&character, characters + i * width, width); /* little-endian */
-        out = put_utf8(out, character);
+        if (character >= 0xdc80 && character <= 0xdcff) /* a raw byte of an undecodable path */
+            *out++ = (char)character;
+        else
+            out += utf8_encode(out, character);
     }
     return out;
 }

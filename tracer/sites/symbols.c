@@ -62,16 +62,10 @@ static const char *read_name(int file, uint64_t offset)
 static void answer(const struct search *search, const Elf64_Sym *symbol, uint64_t strings)
 {
     uintptr_t start = search->bias + symbol->st_value;
-    size_t low = 0;
-    for (size_t high = search->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (search->questions[middle].address < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < search->count && search->questions[low].address - start < symbol->st_size; low++) {
-        struct symbol *found = &known.symbols.items[search->questions[low].id];
+    size_t i;
+    BISECT(i, search->count, search->questions[i].address >= start);
+    for (; i < search->count && search->questions[i].address - start < symbol->st_size; i++) {
+        struct symbol *found = &known.symbols.items[search->questions[i].id];
         if (!found->function[0])
             found->function = read_name(search->file, strings + symbol->st_name);
     }
