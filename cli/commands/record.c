@@ -31,7 +31,7 @@ static const char help[] =
     "      --duration TIME stop recording after this long; the program runs on\n"
     "      --max-size SIZE stop recording before the file passes SIZE, such as 100M\n"
     "      --on-demand     record nothing, at no cost, until `cudelta capture` asks\n"
-    "                      (needs CUPTI 13)\n"
+    "                      (needs CUPTI 12.2)\n"
     "      --keep AMOUNT   hold only the latest 30s, or 50M, in memory; write it at\n"
     "                      exit, and for `cudelta capture`\n"
     "      --on-stall TIME with --keep: also write it when no GPU work finishes for\n"

@@ -88,28 +88,31 @@ def test_flight_recorder_with_an_older_cupti(cudelta, recording, workloads, vers
     assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= launches_of(trace)
 
 
-@pytest.mark.xfail(reason="11.8 and 12.9 have hung here, which is why they are refused")
-@pytest.mark.parametrize("version", ["11.8", "12.6", "12.9"])
-def test_older_cupti_that_is_told_to_come_late(cudelta, recording, workloads, version):
-    """At a hang it keeps every thread's stack in hang.txt, if elfutils is installed."""
-
+@pytest.mark.parametrize("version", ["12.2", "12.6", "12.9"])
+def test_100_captures_with_an_older_cupti(cudelta, recording, workloads, version):
     def make(folder):
-        late = {"CUDELTA_LATE_ATTACH": "1", "CUDELTA_CUPTI": older_cupti(version)}
-        with serving(
-            cudelta, workloads, folder, "threads", CUDELTA_ON_DEMAND="1", **late
-        ) as process:
+        on_demand = {"CUDELTA_ON_DEMAND": "1", "CUDELTA_CUPTI": older_cupti(version)}
+        with serving(cudelta, workloads, folder, "threads", **on_demand) as process:
             capture = ["capture", process.pid, "--duration", "30ms", "-fo", folder / "last.cudelta"]
-            try:
-                for _ in range(100):
-                    cudelta.text(*capture, timeout=20)
-            except subprocess.TimeoutExpired:
-                stacks = workloads.run([workloads.tool("eu-stack"), "-m", "-p", process.pid])
-                (folder / "hang.txt").write_text(stacks.stdout + stacks.stderr)
-                raise
+            for _ in range(100):
+                cudelta.text(*capture, timeout=20)
 
     trace = Trace(cudelta, recording(f"late-{version}", make) / "last.cudelta")
+    assert trace.is_whole
     assert None not in launches_of(trace)
-    assert trace.is_whole or (version == "11.8" and "CUDA graphs" in trace.notices)
+
+
+@pytest.mark.parametrize("version", ["11.8", "12.1", "12.6", "13.0"])
+def test_window_closes_under_threads_and_graphs(cudelta, recording, workloads, version):
+    def make(folder):
+        window = {"CUDELTA_DELAY": "20s", "CUDELTA_DURATION": "1s"}
+        chosen = {"CUDELTA_CUPTI": older_cupti(version)}
+        with serving(cudelta, workloads, folder, "threads", **window, **chosen):
+            time.sleep(22)
+
+    trace = Trace(cudelta, recording(f"window-{version}", make) / "run.cudelta")
+    assert trace.is_whole
+    assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= launches_of(trace)
 
 
 def test_stall_in_five_minutes_is_dumped_and_its_line_named(cudelta, recording, workloads, root):

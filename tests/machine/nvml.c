@@ -4,6 +4,7 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/text.h"
 
@@ -27,6 +28,8 @@ static bool mode_is(const char *name)
 
 int nvmlInit_v2(void)
 {
+    if (mode_is("slow"))
+        sleep(2);
     return mode_is("no driver") ? DRIVER_NOT_LOADED : SUCCESS;
 }
 

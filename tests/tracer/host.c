@@ -75,10 +75,17 @@ static void *launch_for_ever(void *unused)
     return unused;
 }
 
-static void launch_in_background(void)
+static void *launch_graphs_for_ever(void *unused)
+{
+    for (;;)
+        cudaGraphLaunch();
+    return unused;
+}
+
+static void start_thread(void *(*run)(void *))
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, launch_for_ever, NULL) != 0 || pthread_detach(thread) != 0)
+    if (pthread_create(&thread, NULL, run, NULL) != 0 || pthread_detach(thread) != 0)
         abort();
 }
 
@@ -290,6 +297,10 @@ static bool do_simple_step(const char *name)
         cuInit(0);
     else if (text_equals(name, "sync"))
         cudaDeviceSynchronize();
+    else if (text_equals(name, "background"))
+        start_thread(launch_for_ever);
+    else if (text_equals(name, "graphs"))
+        start_thread(launch_graphs_for_ever);
     else if (text_equals(name, "reset"))
         cudaDeviceReset();
     else if (text_equals(name, "reset-context"))
@@ -338,7 +349,6 @@ static bool do_step(const char *name)
     } steps[] = {
         {"launch", launch},
         {"threads", launch_on_threads},
-        {"background", launch_in_background},
         {"busy", keep_busy},
         {"every-way", launch_in_every_way},
         {"allocate", allocate},

@@ -62,6 +62,12 @@ def test_kill_loses_two_seconds_at_most_at_any_rate(lab):
         assert max(ends) - min(starts) >= (seconds - 2) * 1e9, load
 
 
+def test_slow_nvml_loses_no_records(lab):
+    steps = "launch 1 1000 sleep 700" + " launch 2000 100 sleep 20" * 40 + " sync"
+    trace = lab.run(steps, LD_LIBRARY_PATH=lab.nvml, STAND_IN_NVML="slow").trace
+    assert (trace.kernels, trace.is_whole, trace.facts["driver"]) == (80_001, True, "535.104.05")
+
+
 def test_trace_can_be_read_while_it_grows(lab):
     process = lab.start("launch 10 1000 say ready await-input launch 10 1000 sync")
     process.stdout.readline()

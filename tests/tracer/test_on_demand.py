@@ -45,13 +45,13 @@ def test_unasked_it_loads_no_cupti_and_writes_nothing(lab):
     assert list(outcome.folder.iterdir()) == []
 
 
-@pytest.mark.parametrize("cupti", ["10.2", "11.4", "13.0"])
+@pytest.mark.parametrize("cupti", ["10.2", "11.4", "12.9", "13.0"])
 def test_each_capture_is_a_whole_trace_and_cupti_is_off_between_them(lab, cupti):
     with service(
         lab,
         "push outer init background serve enabled",
         cupti=cupti,
-        CUDELTA_LATE_ATTACH=int(cupti != "13.0"),
+        CUDELTA_LATE_ATTACH=int(cupti < "12"),
     ) as process:
         captures = [lab.capture(process.pid, *SHORT) for _ in range(3)]
     assert (process.outcome.status, process.outcome.output) == (0, "0\n"), process.outcome.errors
@@ -154,7 +154,7 @@ def test_program_that_closes_our_descriptor_can_still_be_asked(lab):
         ("init sleep 400", {**ON_DEMAND, "cupti": "11.4"}, "record with --keep"),
         (
             "init sleep 400",
-            {**ON_DEMAND, "cupti": "12.9", "STAND_IN_DRIVER": 13000, "STAND_IN_FAULT": "crash"},
+            {**ON_DEMAND, "cupti": "11.4", "STAND_IN_DRIVER": 13000, "STAND_IN_FAULT": "crash"},
             "record with --keep",
         ),
         ("init profile sleep 400", ON_DEMAND, "another profiler"),

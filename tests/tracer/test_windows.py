@@ -26,6 +26,18 @@ def test_window_is_a_complete_trace_and_cupti_is_off_after_it(lab):
         assert lab.cudelta.json("report", outcome.path)["startup_ns"] is None
 
 
+@pytest.mark.parametrize("delay", [None, "300ms"])
+def test_window_closes_while_threads_launch_graphs(lab, delay):
+    def run(cupti):
+        window = {"CUDELTA_DELAY": delay, "CUDELTA_DURATION": "300ms"}
+        steps = "init graphs graphs sleep 2500 enabled"
+        return lab.run(steps, cupti=cupti, STAND_IN_FAULT="slow graphs", **window)
+
+    for outcome in lab.together(run, ["11.4", "12.9", "13.0"]):
+        assert (outcome.status, outcome.output, outcome.trace.is_whole) == (0, "0\n", True)
+        assert outcome.trace.kernels > 0
+
+
 def test_cupti_is_not_loaded_before_the_window(lab):
     outcome = lab.run("launch 1 1000 has-cupti sleep 1500 has-cupti", CUDELTA_DELAY="1s")
     assert outcome.output == "no CUPTI\nCUPTI\n"

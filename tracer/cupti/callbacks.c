@@ -7,6 +7,7 @@
 #include "tracer/base/clock.h"
 #include "tracer/base/thread.h"
 #include "tracer/cupti/calls.h"
+#include "tracer/cupti/gate.h"
 #include "tracer/deep/deep.h"
 #include "tracer/output/journal.h"
 #include "tracer/session/sources.h"
@@ -91,32 +92,35 @@ static void leave(const struct call *call, const CUpti_CallbackData *data,
 static void load_module(const CUpti_ResourceData *data)
 {
     const CUpti_ModuleResourceData *module = data->resourceDescriptor;
-    int saved_errno = errno;
     if (is_active && module && module->pCubin)
         sources_on_module(module->pCubin, module->cubinSize);
-    errno = saved_errno;
+}
+
+static void follow_call(const struct call *call, bool is_driver, const CUpti_CallbackData *data)
+{
+    /* The driver calls that a runtime call makes have its ID, and are part of it. */
+    if (!is_active || (is_driver && data->correlationId == in_runtime.correlation))
+        return;
+    struct entered *entered = is_driver ? &in_driver : &in_runtime;
+    if (data->callbackSite == CUPTI_API_ENTER)
+        enter(call, data, entered);
+    else
+        leave(call, data, entered);
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                         const void *callback_data)
 {
     (void)unused;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-        load_module(callback_data);
-        return;
-    }
-    const CUpti_CallbackData *data = callback_data;
-    const struct call *call = is_active ? calls_find(domain, id) : NULL;
-    bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
-    /* The driver calls that a runtime call makes have its ID, and are part of it. */
-    if (!call || (is_driver && data->correlationId == in_runtime.correlation))
-        return;
     int saved_errno = errno;
-    struct entered *entered = is_driver ? &in_driver : &in_runtime;
-    if (data->callbackSite == CUPTI_API_ENTER)
-        enter(call, data, entered);
-    else
-        leave(call, data, entered);
+    const CUpti_CallbackData *data = callback_data;
+    const struct call *call = calls_find(domain, id);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        load_module(callback_data);
+    if (call && call->is_gated)
+        (data->callbackSite == CUPTI_API_ENTER ? gate_enter : gate_leave)(id);
+    if (call)
+        follow_call(call, domain == CUPTI_CB_DOMAIN_DRIVER_API, data);
     errno = saved_errno;
 }
 
@@ -131,12 +135,13 @@ void callbacks_unsubscribe(void)
     callbacks_mute();
     enabled_kinds = 0;
     pthread_mutex_unlock(&lock);
+    gate_end();
     cupti.Unsubscribe(subscriber);
 }
 
 static bool is_always_needed(const struct call *call)
 {
-    return call->is_timed_by_callback || call->allocator || call->ends_context;
+    return call->is_timed_by_callback || call->allocator || call->ends_context || call->is_gated;
 }
 
 static void enable_if_needed(CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -158,6 +163,7 @@ void callbacks_begin(void)
     atomic_flag_clear(&has_managed_memory);
     is_active = true;
     calls_each(enable_if_needed);
+    gate_begin();
     if (sources_want_modules())
         cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                              CUPTI_CBID_RESOURCE_MODULE_LOADED);

@@ -41,6 +41,8 @@ static struct call describe(const char *name, CUpti_CallbackDomain domain, enum 
         .allocator = allocator_find(name),
         .launches_kernel = launches_kernel,
         .ends_context = ends_context(name),
+        .is_gated = domain == CUPTI_CB_DOMAIN_DRIVER_API && text_starts_with(name, "cuGraph") &&
+                    (kind == API_LAUNCH || kind == API_LOAD),
         .is_timed_by_callback = timing != TIMING_ACTIVITY && !is_left_to_cupti,
         .forbids_callback = is_left_to_cupti && launches_kernel,
     };

@@ -25,6 +25,7 @@ struct call {
     enum api_kind kind;
     bool launches_kernel;
     bool ends_context;
+    bool is_gated; /* see gate.h */
     bool is_timed_by_callback;
     bool forbids_callback;
 };

@@ -7,6 +7,7 @@
 #include "tracer/base/clock.h"
 #include "tracer/cupti/callbacks.h"
 #include "tracer/cupti/calls.h"
+#include "tracer/cupti/gate.h"
 #include "tracer/cupti/layout.h"
 #include "tracer/cupti/search.h"
 #include "tracer/machine/nvml.h"
@@ -75,25 +76,25 @@ static bool check_knows_gpu(int driver_version, struct error *err)
     return true;
 }
 
-/* 11.8 and 12.9 have hung while they were switched on or off under threads that ran graphs. */
-enum { FIRST_MAJOR_TO_COME_LATE = 13 };
-
-static bool note_major(const char *file, void *major)
+/* The files of all CUDA 12 releases can have one name, so those are asked. */
+static bool note_release(const char *file, void *release)
 {
-    *(long *)major = cupti_major_in_name(file);
+    long major = cupti_major_in_name(file);
+    *(long *)release = major == 12 ? cupti_peek_release(file) : major < 100 ? major * 1000 : 0;
     return true;
 }
 
 bool capture_may_come_late(const struct capture_options *options)
 {
-    long major = 0;
-    if (options->risks_late || options->driver_version / 1000 < FIRST_MAJOR_TO_COME_LATE)
+    long release = 0;
+    if (options->risks_late || options->driver_version < CAPTURE_FIRST_TO_COME_LATE)
         return options->risks_late;
     if (options->library)
-        note_major(options->library, &major);
+        note_release(options->library, &release);
     else
-        cupti_search(options->driver_version, options->is_jetson, note_major, &major);
-    return major >= FIRST_MAJOR_TO_COME_LATE && major <= options->driver_version / 1000;
+        cupti_search(options->driver_version, options->is_jetson, note_release, &release);
+    return release >= CAPTURE_FIRST_TO_COME_LATE &&
+           release / 1000 <= options->driver_version / 1000;
 }
 
 struct attempt {
@@ -111,7 +112,7 @@ static bool try_library(const char *file, void *context)
     attempt->has_failed = true;
     if (!cupti_load(file, err) || !check_knows_gpu(attempt->options->driver_version, err))
         return false;
-    if (is_late && !attempt->options->risks_late && cupti.release / 1000 < FIRST_MAJOR_TO_COME_LATE)
+    if (is_late && !attempt->options->risks_late && cupti.release < CAPTURE_FIRST_TO_COME_LATE)
         return !FAIL(err, CAPTURE_TOO_OLD_TO_COME_LATE);
     if (attempt->options->on_load)
         attempt->options->on_load();
@@ -213,13 +214,14 @@ bool capture_attach(const struct capture_options *options, struct error *err)
 
 bool capture_begin(struct error *err)
 {
-    if (!trace_kernels(err))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(optional_kinds); i++)
+    gate_close();
+    bool ok = trace_kernels(err);
+    for (size_t i = 0; ok && i < COUNT_OF(optional_kinds); i++)
         cupti.ActivityEnable(optional_kinds[i]);
-    if (!is_late)
+    gate_open();
+    if (ok && !is_late)
         begin_calls();
-    return true;
+    return ok;
 }
 
 bool capture_misses_graphs(void)
@@ -247,6 +249,7 @@ void capture_flush(bool forced)
 
 void capture_end(void)
 {
+    gate_close();
     if (!is_late)
         end_calls();
     cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
@@ -254,6 +257,7 @@ void capture_end(void)
         cupti.ActivityDisable(optional_kinds[i]);
     if (whole_graphs)
         cupti.ActivityDisable((CUpti_ActivityKind)LATER_KIND_GRAPH_TRACE);
+    gate_open();
 }
 
 /* cuptiFinalize is never called: it crashes a program whose other thread replays a graph. */

@@ -20,11 +20,14 @@ struct capture_options {
     CUpti_BuffersCallbackCompleteFunc complete;
 };
 
+/* An older CUPTI cannot follow graphs that were made before it came, and 11.8 has hung on one. */
+enum { CAPTURE_FIRST_TO_COME_LATE = 12020 };
+
 #define CAPTURE_TOO_OLD_TO_COME_LATE                                                               \
-    "CUPTI before 13 can hang a program that it joins late: record with --keep instead, or take "  \
+    "CUPTI before 12.2 can hang when it joins late: record with --keep instead, or take "          \
     "the risk with " VARIABLE_LATE_ATTACH "=1"
 
-/* Whether a late attach is likely to be allowed. It goes by file names, and starts no CUPTI. */
+/* Whether a late attach is likely to be allowed. It starts no CUPTI. */
 bool capture_may_come_late(const struct capture_options *options);
 
 /* Opens a libcupti that works with the driver, becomes its client and sets the event clock. */

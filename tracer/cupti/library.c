@@ -67,6 +67,16 @@ static int release_of(uint32_t version, const char *soname)
     return named > listed ? named : listed;
 }
 
+int cupti_peek_release(const char *file)
+{
+    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    __typeof__(cupti.GetVersion) get_version = library ? dlsym(library, "cuptiGetVersion") : NULL;
+    uint32_t version;
+    return get_version && get_version(&version) == CUPTI_SUCCESS && version >= VERSION_OLDEST
+               ? release_of(version, soname_of(library))
+               : 0;
+}
+
 bool cupti_load(const char *file, struct error *err)
 {
     cupti = (struct cupti){0};

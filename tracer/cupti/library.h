@@ -46,6 +46,9 @@ struct cupti {
 
 extern struct cupti cupti;
 
+/* Of a library that is loaded for this, but not started; 0 where it does not tell. */
+int cupti_peek_release(const char *file);
+
 /* Fills `cupti`. The file is a path, or a name for the dynamic loader to look up. */
 MUST_CHECK bool cupti_load(const char *file, struct error *err);
 

@@ -11,11 +11,11 @@
 #include "tracer/output/description.h"
 #include "tracer/output/flight.h"
 #include "tracer/output/mailbox.h"
+#include "tracer/output/monitor.h"
 #include "tracer/session/sources.h"
 
 /* With the flush period, the chunk period bounds what a killed process loses. */
 #define ROUND_PERIOD (100 * MILLISECOND)
-#define SAMPLE_PERIOD (250 * MILLISECOND)
 #define CHUNK_PERIOD (800 * MILLISECOND)
 
 enum {
@@ -35,7 +35,7 @@ static struct writer {
     int64_t from;             /* on the event clock */
     struct losses past_limit; /* events that came after the file was full */
     int64_t chunk_bytes;      /* a generous estimate */
-    int64_t next_round, next_sample, next_chunk;
+    int64_t next_round, next_chunk;
     uint64_t kernel_launches, kernels;
     struct trace_span graph_launches; /* since the last chunk, where their work may be missing */
     bool has_gpu, has_reported_no_kernels, has_reported_graphs;
@@ -54,11 +54,6 @@ static _Atomic int64_t window_end; /* on the event clock */
 static atomic_bool has_given_up;
 static atomic_int request;
 static struct bell served;
-
-static void add_fact(void *encoder, const char *key, const char *value)
-{
-    trace_add_fact(encoder, key, value);
-}
 
 /* A flight recorder throws this chunk away, and needs the warning in each dump. */
 static void add_warning(const char *text, bool lasts)
@@ -126,7 +121,7 @@ static void write_chunk(bool is_last)
         return;
     add_losses(buffers_take_losses(), "the trace could not be written fast enough");
     report_missing_graphs();
-    machine_facts(writer.plan.machine, add_fact, writer.encoder);
+    monitor_add_facts(writer.encoder);
     if (!writer.is_full)
         sources_before_chunk(writer.encoder);
     struct trace_clocks now = trace_clocks_now();
@@ -157,7 +152,7 @@ static void check_size(void)
 
 static void restate(void)
 {
-    machine_restate(writer.plan.machine, add_fact, writer.encoder);
+    monitor_restate(writer.encoder);
     description_restate(writer.encoder);
     sources_restate(writer.encoder);
 }
@@ -281,7 +276,7 @@ static void name_gpu(void)
     writer.has_gpu = true;
     description_add_fact(writer.encoder, FACT_GPU, gpu->properties.name);
     if (request < REQUEST_SAVE || !writer.plan.path) /* starting NVML would hold up the exit */
-        machine_use_gpu(writer.plan.machine, gpu->uuid);
+        monitor_use_gpu(gpu->uuid);
 }
 
 static void do_round(void)
@@ -292,11 +287,14 @@ static void do_round(void)
         return;
     name_gpu();
     sources_drain(writer.encoder);
-    if (now >= writer.next_sample) {
-        struct reading reading = machine_read(writer.plan.machine);
-        trace_add_sample(writer.encoder, clock_event_now(), &reading);
-        writer.next_sample = now + SAMPLE_PERIOD - ROUND_PERIOD / 2;
-    }
+    monitor_add_samples(writer.encoder);
+}
+
+static void do_last_round(void)
+{
+    do_round();
+    if (!has_given_up && clock_steady() >= writer.plan.from)
+        monitor_catch_up(writer.encoder);
 }
 
 static void report_missing_kernels(void)
@@ -315,7 +313,7 @@ static void report_missing_kernels(void)
 static void finish(void)
 {
     struct error err;
-    do_round();
+    do_last_round();
     if (!has_given_up)
         report_missing_kernels();
     /* Records come in no order, so the stretch before the limit is incomplete, but nothing is lost
@@ -331,7 +329,7 @@ static void serve(enum request asked)
 {
     take_queue(true);
     if (asked == REQUEST_DUMP) {
-        do_round();
+        do_last_round();
         write_chunk(false);
         *writer.dump.err = writer.failure;
         writer.dump.ok = !writer.has_failed &&
@@ -408,8 +406,9 @@ bool writer_start(const struct writer_plan *plan, struct error *err)
         return false;
     trace_set_process(writer.encoder, &plan->process);
     trace_set_window(writer.encoder, plan->from, 0);
-    if (thread_start("cudelta-writer", run, err))
+    if (monitor_start(plan->machine, plan->from, err) && thread_start("cudelta-writer", run, err))
         return true;
+    monitor_stop();
     writer_free();
     return false;
 }
@@ -455,6 +454,7 @@ void writer_save(void)
 bool writer_stop(struct error *err)
 {
     ask(REQUEST_STOP);
+    monitor_stop();
     *err = writer.failure;
     return !writer.has_failed;
 }

@@ -98,7 +98,7 @@ static void prepare_capture(struct setup *setup, const char *root)
     setup->may_trace = gpu_access_check(root, setup->capture.driver_version, &setup->refusal);
     /* An old driver has no new CUPTI, so its user need not wait for a capture to learn this. */
     if (setup->may_trace && setup->plan.options.on_demand &&
-        setup->capture.driver_version < 13000 && !capture_may_come_late(&setup->capture))
+        setup->capture.driver_version < CAPTURE_FIRST_TO_COME_LATE && !setup->capture.risks_late)
         setup->may_trace = FAIL(&setup->refusal, CAPTURE_TOO_OLD_TO_COME_LATE);
     if (setup->may_trace)
         sources_prepare(&setup->plan.options);

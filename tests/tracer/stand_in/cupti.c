@@ -39,7 +39,9 @@ static atomic_bool kinds[KIND_LIMIT], recorded[DOMAINS][ID_LIMIT], called_back[D
 static _Atomic CUpti_CallbackFunc subscribed;
 static uint64_t (*_Atomic client_clock)(void);
 static atomic_bool has_system_thread_ids;
-static bool is_late; /* every graph was then made before it came */
+static atomic_bool is_late; /* every graph was then made before it came */
+static atomic_bool has_subscribed;
+static atomic_int graph_launches; /* that are under way */
 
 uint64_t stand_in_timestamp(void)
 {
@@ -162,6 +164,9 @@ static void enter(struct stand_in_call *call)
         call->correlation = ++last_correlation;
     call_back(call, CUPTI_API_ENTER);
     call->entered = stand_in_timestamp();
+    graph_launches += call->work == STAND_IN_GRAPH;
+    if (call->work == STAND_IN_GRAPH && stand_in_has_fault("slow graphs"))
+        usleep(2000);
 }
 
 static void leave(struct stand_in_call *call)
@@ -180,6 +185,7 @@ static void leave(struct stand_in_call *call)
         activity_discard();
     if (!call->is_nested && (kinds[kind_of(call)] || recorded[call->domain][call->id]))
         add_call(call);
+    graph_launches -= call->work == STAND_IN_GRAPH;
     call_back(call, CUPTI_API_EXIT);
 }
 
@@ -187,7 +193,6 @@ __attribute__((constructor)) static void start(void)
 {
     static const struct stand_in_tool tool = {enter, leave};
     records_load();
-    is_late = stand_in_has_started();
     stand_in_attach(&tool);
 }
 
@@ -223,6 +228,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
         return CUPTI_ERROR_INVALID_DEVICE;
     if (subscribed || stand_in_has_fault("taken"))
         return (CUptiResult)MULTIPLE_SUBSCRIBERS;
+    if (!atomic_exchange(&has_subscribed, true))
+        is_late = stand_in_has_started();
     *subscriber = userdata;
     subscribed = callback;
     return CUPTI_SUCCESS;
@@ -269,6 +276,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && graph_launches > 0)
+        abort(); /* the real one can deadlock with them */
     kinds[kind] = false;
     return CUPTI_SUCCESS;
 }
