@@ -54,6 +54,16 @@ def launches_of(trace):
     return {name for (name,) in trace.rows(query)}
 
 
+def check_window(trace):
+    """No stream's kernels take longer than the window, as they would with false end times."""
+    query = (
+        "SELECT sum(duration_ns) <= max(end_ns) - min(start_ns) FROM events"
+        " WHERE kind = 'kernel' GROUP BY stream"
+    )
+    assert trace.is_whole
+    assert set(trace.rows(query)) == {(1,)}
+
+
 def test_200_captures_leave_results_right_and_memory_flat(cudelta, recording, workloads):
     def make(folder):
         sizes = []
@@ -68,7 +78,7 @@ def test_200_captures_leave_results_right_and_memory_flat(cudelta, recording, wo
     sizes = json.loads((folder / "sizes.json").read_text())
     for number in range(200):
         trace = Trace(cudelta, folder / f"{number}.cudelta")
-        assert trace.is_whole
+        check_window(trace)
         seen |= launches_of(trace)
     assert None not in seen
     assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= seen
@@ -98,7 +108,7 @@ def test_100_captures_with_an_older_cupti(cudelta, recording, workloads, version
                 cudelta.text(*capture, timeout=20)
 
     trace = Trace(cudelta, recording(f"late-{version}", make) / "last.cudelta")
-    assert trace.is_whole
+    check_window(trace)
     assert None not in launches_of(trace)
 
 
@@ -111,7 +121,7 @@ def test_window_closes_under_threads_and_graphs(cudelta, recording, workloads, v
             time.sleep(22)
 
     trace = Trace(cudelta, recording(f"window-{version}", make) / "run.cudelta")
-    assert trace.is_whole
+    check_window(trace)
     assert {"cudaGraphLaunch", "cudaLaunchKernel"} <= launches_of(trace)
 
 

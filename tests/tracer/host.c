@@ -77,7 +77,7 @@ static void *launch_for_ever(void *unused)
 
 static void *launch_graphs_for_ever(void *unused)
 {
-    for (;;)
+    for (;; cudaDeviceSynchronize())
         cudaGraphLaunch();
     return unused;
 }

@@ -38,6 +38,12 @@ def test_window_closes_while_threads_launch_graphs(lab, delay):
         assert outcome.trace.kernels > 0
 
 
+@pytest.mark.parametrize("first, kernels", [("launch 5 1000", 6), ("every-way", 5)])
+def test_work_that_outlasts_the_window_is_kept_unless_graphs_could_spoil_it(lab, first, kernels):
+    outcome = lab.run(f"{first} launch 1 1500000000 sync", CUDELTA_DURATION="500ms")
+    assert (outcome.trace.kernels, outcome.trace.is_whole, outcome.notices) == (kernels, True, [])
+
+
 def test_cupti_is_not_loaded_before_the_window(lab):
     outcome = lab.run("launch 1 1000 has-cupti sleep 1500 has-cupti", CUDELTA_DELAY="1s")
     assert outcome.output == "no CUPTI\nCUPTI\n"

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@ enum { PATIENCE_S = 1, RETRY_US = 10000 };
 
 /* Graph calls share it. A waiting closer holds new ones back, or busy threads would starve it. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-static atomic_bool is_on;
+static atomic_bool is_on, was_used;
 static _Thread_local uint32_t entered; /* the call for which this thread has the lock, or 0 */
 
 static struct timespec in_seconds(int seconds)
@@ -23,6 +22,7 @@ static struct timespec in_seconds(int seconds)
 
 void gate_begin(void)
 {
+    was_used = false;
     is_on = true;
 }
 
@@ -41,6 +41,7 @@ void gate_enter(uint32_t call)
     if (!is_on || entered || pthread_rwlock_timedrdlock(&lock, &deadline) != 0)
         return;
     entered = call;
+    was_used = true;
     if (!is_on)
         gate_leave(call);
 }
@@ -51,6 +52,11 @@ void gate_leave(uint32_t call)
         return;
     entered = 0;
     pthread_rwlock_unlock(&lock);
+}
+
+bool gate_was_used(void)
+{
+    return was_used;
 }
 
 /* A call that lasts may depend on one that is held back, so those are let through now and then. */

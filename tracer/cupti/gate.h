@@ -6,6 +6,7 @@
 #ifndef TRACER_CUPTI_GATE_H
 #define TRACER_CUPTI_GATE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Between these, the callbacks must report both ends of each graph call. */
@@ -15,6 +16,9 @@ void gate_end(void);
 /* On the program's threads, with the callback's ID. */
 void gate_enter(uint32_t call);
 void gate_leave(uint32_t call);
+
+/* Whether there has been a graph call since gate_begin. */
+bool gate_was_used(void);
 
 /* Waits until no thread is in a graph call, and holds new ones back until the gate opens. */
 void gate_close(void);

@@ -50,7 +50,7 @@ static struct writer {
 
 enum request { REQUEST_NONE, REQUEST_DRAIN, REQUEST_DUMP, REQUEST_SAVE, REQUEST_STOP };
 
-static _Atomic int64_t window_end; /* on the event clock */
+static _Atomic int64_t window_end, work_end; /* on the event clock */
 static atomic_bool has_given_up;
 static atomic_int request;
 static struct bell served;
@@ -159,7 +159,6 @@ static void restate(void)
 
 static void add_op(const struct trace_op *op)
 {
-    writer.kernels += op->kind == TRACE_KERNEL || op->kind == TRACE_GRAPH;
     if (writer.first_device == 0)
         writer.first_device = op->device + 1;
     if (writer.flight)
@@ -231,17 +230,18 @@ static void encode(const struct event *event)
     }
 }
 
-/* Work that was launched in the window belongs to it, however late it runs. */
 static bool is_outside_window(const struct event *event)
 {
     return (event->end > 0 && event->end < writer.from) ||
-           (event->kind != EVENT_OP && event->start > window_end);
+           (event->kind == EVENT_OP ? event->end > work_end : event->start > window_end);
 }
 
 static void take_event(void *unused, const struct event *event)
 {
     (void)unused;
     bool is_timed = event->kind < EVENT_DEVICE;
+    writer.kernels += event->kind == EVENT_OP &&
+                      (event->op->kind == TRACE_KERNEL || event->op->kind == TRACE_GRAPH);
     if (is_timed && (writer.has_failed || is_outside_window(event)))
         return;
     if (is_timed && writer.is_full) {
@@ -400,7 +400,7 @@ bool writer_start(const struct writer_plan *plan, struct error *err)
     writer = (struct writer){.plan = *plan,
                              .from = plan->from ? clock_event_from_steady(plan->from) : 0,
                              .encoder = trace_encoder_new(plan->origin, err)};
-    window_end = INT64_MAX;
+    window_end = work_end = INT64_MAX;
     has_given_up = false;
     if (!writer.encoder)
         return false;
@@ -423,9 +423,10 @@ void writer_free(void)
     writer.encoder = NULL;
 }
 
-void writer_close_window(void)
+void writer_close_window(bool cuts_work)
 {
     window_end = clock_event_now();
+    work_end = cuts_work ? window_end : INT64_MAX;
 }
 
 bool writer_has_given_up(void)

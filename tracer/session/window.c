@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tracer/cupti/callbacks.h"
+#include "tracer/cupti/gate.h"
 #include "tracer/cupti/lending.h"
 #include "tracer/output/buffers.h"
 #include "tracer/output/journal.h"
@@ -50,8 +51,12 @@ static void detach(void)
     end_sources();
     if (!window.is_attached)
         return;
+    /*
+     * Work that was launched in the window belongs to it, however late it runs. But once records
+     * are off, each replay of a graph overwrites the end times of its last recorded launch.
+     */
+    writer_close_window(gate_was_used());
     capture_end();
-    writer_close_window();
     window.is_flight = false; /* the silence from here on is no stall */
     capture_detach();
     int64_t deadline = clock_steady() + DELIVERY_PATIENCE;

@@ -13,7 +13,7 @@ static char *put_characters(const struct memory *memory, char *out, const char *
     for (size_t i = 0; i < length; i++) {
         uint32_t character = 0;
         memcpy(&character, characters + i * width, width); /* little-endian */
-        if (character >= 0xdc80 && character <= 0xdcff) /* a raw byte of an undecodable path */
+        if (character >= 0xdc80 && character <= 0xdcff)    /* a raw byte of an undecodable path */
             *out++ = (char)character;
         else
             out += utf8_encode(out, character);
