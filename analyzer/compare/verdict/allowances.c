@@ -63,6 +63,28 @@ static double host_speed_ns(const struct comparison *comparison, double sign)
                 comparison->parameters->most_host_noise * base);
 }
 
+static double mean_latency_ns(const struct side *side)
+{
+    const struct digest *digest = side->typical;
+    double total = 0, count = 0;
+    for (size_t i = 0; i < digest->loop_count; i++) {
+        total += (double)digest->loops[i].latency.total;
+        count += (double)digest->loops[i].latency.count;
+    }
+    return total / fmax(count, 1);
+}
+
+/*
+ * Requests that happen to coincide share their idle time and overlap their work, though each takes
+ * no less. So with several threads, those count only as far as the requests' latency shows them.
+ */
+static bool may_coincide(const struct comparison *comparison)
+{
+    return comparison->metric == METRIC_ACTIVE && !comparison_has_repeats(comparison) &&
+           comparison->sides[SIDE_A].typical->loop_count > 1 &&
+           comparison->sides[SIDE_B].typical->loop_count > 1;
+}
+
 /* A decoding step's attention takes as long as its prompt is, though it is launched alike. */
 static bool is_attention(const struct comparison *comparison, const struct pair *pair)
 {
@@ -115,10 +137,15 @@ enum doubt weigh_allowances(struct comparison *comparison)
 {
     double delta = comparison_judged_ns(comparison);
     double sign = copysign(1, delta);
-    double host_delta = idle_delta_ns(comparison) + delta_of_pairs(comparison, is_staged);
+    double host_delta = idle_delta_ns(comparison) + delta_of_pairs(comparison, is_staged) +
+                        (may_coincide(comparison) ? delta_in(comparison, MEASURE_OVERLAP) : 0);
     double on_host = fmax(sign * host_delta, 0);
     double on_gpu = fmax(sign * (delta - host_delta), 0);
     double noise = host_noise_ns(comparison) + host_speed_ns(comparison, sign);
+    double latency =
+        mean_latency_ns(&comparison->sides[SIDE_B]) - mean_latency_ns(&comparison->sides[SIDE_A]);
+    if (may_coincide(comparison))
+        noise += fmax(on_host - fmax(sign * latency, 0), 0);
     /* The gaps between a graph's nodes are hidden in a graph that is traced whole. */
     double tracing =
         graphs_traced_differently(comparison) ? on_host : tracing_host_allowance(comparison);

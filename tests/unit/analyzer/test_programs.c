@@ -702,6 +702,22 @@ static void cameras(struct sim *sim, double cost, double count)
     }
 }
 
+/* Requests that are mostly host code, on cameras whose frames come that far apart. */
+static void staggered_cameras(struct sim *sim, double cost, double offset_ms)
+{
+    for (uint32_t thread = 0; thread < 3; thread++) {
+        start_thread(sim, thread);
+        for (int i = 0; i < 100; i++) {
+            sim_until(sim, (5 + i * 15 + thread * offset_ms + 0.2 * sim_uniform(sim)) * MS);
+            for (int layer = 0; layer < 20; layer++) {
+                sim_host(sim, 40 * US * cost);
+                sim_kernel(sim, layer ? "multiply" : "normalise", 3 * US);
+            }
+            model_download(sim, 4);
+        }
+    }
+}
+
 static void workers(struct sim *sim, double cost, double count)
 {
     for (uint32_t thread = 0; thread < count; thread++) {
@@ -950,6 +966,8 @@ static const struct example examples[] = {
 
     COSTS(two_cameras, 100, SAME, 1.4, SLOWER),
     SETTINGS(two_cameras, 100, 200, NOT_BLAMED, 1.5, NOT_PASSED),
+    EXAMPLE(staggered_cameras, 1, 0, 1, 5, NOT_BLAMED),
+    EXAMPLE(staggered_cameras, 1, 5, 2, 5, SLOWER),
     COSTS(workers, 4, NOT_BLAMED, 1.2, SLOWER),
     SETTINGS(workers, 1, 4, NOT_BLAMED, 1.3, SLOWER),
     COSTS(busy_threads, 2000, SAME, 1.4, NOT_PASSED),
