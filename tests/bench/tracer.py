@@ -152,12 +152,12 @@ def print_other_targets(results: Results, times: StepTimes) -> None:
         flight, recording = (times.percent_over(model, peer) for peer in (FLIGHT, CUDELTA))
         print_target(f"{model}: {FLIGHT}, points above record", differences(flight, recording), 2)
     print_target("resnet: % added", times.percent_over("long resnet", CUDELTA), 2)
-    for name, figure, base, limit in (
+    for name, figure, base, most in (
         ("seconds added to the exit", "exit", UNTRACED, 0.2),
         ("MB above the empty client", "memory", EMPTY, 32),
         ("the same, along a million launches", "long tiny memory", EMPTY, 32),
     ):
-        print_target(name, differences(results[figure][CUDELTA], results[figure][base]), limit)
+        print_target(name, differences(results[figure][CUDELTA], results[figure][base]), most)
     for name, sizes in results[f"size {CUDELTA}"].items():
         print_target(f"{name}: bytes each", sizes, 12)
 

@@ -423,10 +423,14 @@ void writer_free(void)
     writer.encoder = NULL;
 }
 
-void writer_close_window(bool cuts_work)
+void writer_close_window(void)
 {
     window_end = clock_event_now();
-    work_end = cuts_work ? window_end : INT64_MAX;
+}
+
+void writer_cut_work(void)
+{
+    work_end = clock_event_now();
 }
 
 bool writer_has_given_up(void)

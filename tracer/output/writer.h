@@ -21,8 +21,10 @@ struct writer_plan {
 
 MUST_CHECK bool writer_start(const struct writer_plan *plan, struct error *err);
 
-/* Leaves out what the host begins after this moment, and if asked the work that ends after it. */
-void writer_close_window(bool cuts_work);
+/* Leaves out what the host begins after this moment. */
+void writer_close_window(void);
+/* Leaves out the GPU work that ends after this moment. */
+void writer_cut_work(void);
 
 /* The trace is full or cannot be written, so capturing more is pointless. */
 bool writer_has_given_up(void);

@@ -55,8 +55,10 @@ static void detach(void)
      * Work that was launched in the window belongs to it, however late it runs. But once records
      * are off, each replay of a graph overwrites the end times of its last recorded launch.
      */
-    writer_close_window(gate_was_used());
+    if (gate_was_used())
+        writer_cut_work();
     capture_end();
+    writer_close_window();
     window.is_flight = false; /* the silence from here on is no stall */
     capture_detach();
     int64_t deadline = clock_steady() + DELIVERY_PATIENCE;
