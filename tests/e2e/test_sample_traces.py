@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import second_reader
+from sampled import Sampled
 
 RULES = {"pageable": "pageable-copy", "stall": "sync-stall", "preprocess": "host-bound"}
 both_languages = pytest.mark.parametrize("language", ["py", "cu"])
@@ -70,6 +71,10 @@ class TestPlantedFaults:
     def test_finding_names_its_line(self, cudelta, traces, root, sample, function, line):
         _, bad = traces(f"{sample}.py")
         finding = steady_findings(cudelta.json("report", bad))[RULES[sample]]
+        # Host samples name the code itself, and call sites only the call that follows it.
+        if sample == "preprocess" and Sampled(bad).readings:
+            function = "shrink"
+            line = "return torch.nn.functional.avg_pool2d(images.float(), 8) / 255"
         assert place_of(finding["site"], root) == (function, line)
 
     def test_where_kernel_names_its_line(self, cudelta, traces, root):

@@ -87,7 +87,12 @@ def test_window_holds_a_graph_that_was_made_before_it(traced, version):
     assert trace.is_whole
     assert 0 < trace.kernels < 200
     assert "cudaGraphInstantiateWithFlags" not in trace.events("call", "name")
-    assert 0 < trace.events("call", "name").count("cudaGraphLaunch") <= trace.kernels / 2 + 1
+    has_work = trace.rows(
+        "SELECT id IN (SELECT parent FROM events WHERE kind = 'kernel' AND parent IS NOT NULL)"
+        " FROM events WHERE name = 'cudaGraphLaunch' ORDER BY start_ns"
+    )
+    # The host is up to five launches ahead, whose work ends after the window.
+    assert set(has_work[1:-6]) == {(1,)}
 
 
 def test_window_holds_launches_through_the_driver(traced):
