@@ -89,3 +89,10 @@ def test_kernels_have_their_launch_calls(
     launches = dict(launches)
     assert None not in launches
     assert sum(count for name, count in launches.items() if re.fullmatch(call, name)) >= 50
+
+
+def test_graphs_kernels_have_the_module_that_captured_them(cudelta, recorded):
+    [trace] = recorded("launcher-graph", run="tests/gpu/workloads/models.py graph 50")
+    report = cudelta.json("report", trace, "--by", "module")
+    rows = {row["label"]: row["ns"] for row in report["breakdown"]["rows"]}
+    assert rows["TransformerEncoderLayer"] > 0.9 * report["steps"]["gpu_ns"]

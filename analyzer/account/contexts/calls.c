@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analyzer/account/blame.h"
+#include "analyzer/account/contexts/captures.h"
 #include "analyzer/account/contexts/tree.h"
 #include "analyzer/account/plumbing.h"
 
@@ -26,6 +27,7 @@ struct subject {
 
 struct tally {
     const struct run *run;
+    struct captures captures;
     struct subject *subjects;
     struct interner origins;
     ARRAY(struct amount) amounts; /* for each of those */
@@ -74,7 +76,8 @@ static bool tally_work(struct tally *tally, const struct context_scope *scope, s
             struct amount *whole = &tally->subjects[ops->work[op]].whole;
             whole->ns += (double)(ops->end[op] - ops->start[op]);
             whole->calls++;
-            if (!note(tally, ops->work[op], ops->call[op], ops->end[op] - ops->start[op], err))
+            uint32_t call = captures_origin(&tally->captures, at);
+            if (!note(tally, ops->work[op], call, ops->end[op] - ops->start[op], err))
                 return false;
         }
     }
@@ -87,7 +90,7 @@ static bool tally_work(struct tally *tally, const struct context_scope *scope, s
     for (size_t at = 0; borrows && at < lane->count; at++) {
         uint32_t op = lane->by_launch[at];
         if (tally->subjects[ops->work[op]].is_borrowed &&
-            !note(tally, ops->work[op], ops->call[op], 0, err))
+            !note(tally, ops->work[op], captures_origin(&tally->captures, at), 0, err))
             return false;
     }
     return true;
@@ -181,8 +184,9 @@ bool tree_add_calls(struct tree *tree, struct error *err)
     const struct run *run = tree->run;
     uint32_t count = interner_count(&run->works) + interner_count(&run->apis);
     struct tally tally = {.run = run, .subjects = array_new(count, sizeof *tally.subjects, err)};
-    bool ok = tally.subjects && tally_work(&tally, tree->scope, err) &&
-              tally_waits(&tally, tree->scope, err) && share_frameless(&tally, err);
+    bool ok = tally.subjects && captures_find(&tally.captures, tree->scope->lane, err) &&
+              tally_work(&tally, tree->scope, err) && tally_waits(&tally, tree->scope, err) &&
+              share_frameless(&tally, err);
     for (uint32_t id = 0; ok && id < tally.amounts.count; id++) {
         const struct launcher *origin = interner_key(&tally.origins, id);
         if (tally.amounts.items[id].calls > 0)
@@ -194,6 +198,7 @@ bool tree_add_calls(struct tree *tree, struct error *err)
             ok = add_leaf(tree, &(struct launcher){id, NO_ID, NO_ID}, &tally.subjects[id],
                           (struct amount){0}, err);
     free(tally.subjects);
+    captures_free(&tally.captures);
     interner_free(&tally.origins);
     ARRAY_FREE(&tally.amounts);
     return ok;

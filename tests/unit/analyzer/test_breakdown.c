@@ -58,16 +58,22 @@ static void call(struct script *script, const char *name, int64_t ns, const char
     script->now = made.end;
 }
 
-static void launch(struct script *script, const char *kernel, int64_t us, const char *frames)
+/* Work of the last call. */
+static void run_kernel(struct script *script, const char *kernel, int64_t us)
 {
     struct run *run = script->run;
-    call(script, "cudaLaunchKernel", US, frames);
     struct gpu_op op = {script->now, script->now + us * US + script->step % 5,
                         .correlation = script->correlation};
     assert_true(run_intern_work(run, &(struct work){.kind = WORK_KERNEL, .name = text(run, kernel)},
                                 &op.work, &err));
     assert_true(gpu_ops_push(&run->ops, &op, &err));
     script->now = op.end;
+}
+
+static void launch(struct script *script, const char *kernel, int64_t us, const char *frames)
+{
+    call(script, "cudaLaunchKernel", US, frames);
+    run_kernel(script, kernel, us);
 }
 
 static void read_thread(struct script *script, uint32_t thread, enum thread_state state, int64_t us,
@@ -257,6 +263,47 @@ static void new_waits_get_their_line(void **state)
     assert_null(diff.findings.more_copies.leaf);
 }
 
+static void capture(struct script *script, const char *second)
+{
+    call(script, "cudaLaunchKernel", US, "run.py:main:3 " MODELS "attend:80");
+    call(script, "cudaLaunchKernel", US, second);
+    call(script, "cudaLaunchKernel", US, "run.py:main:3 " MODELS "project:95");
+    call(script, "cudaGraphInstantiateWithFlags", US, "run.py:main:4");
+}
+
+/* One kernel comes twice, and only its first launch gets slower. */
+static void graph(struct script *script, bool is_b)
+{
+    for (int i = 0; script->step == 0 && i < 2; i++)
+        capture(script, "run.py:main:3 " MODELS "mask:60");
+    call(script, "cudaGraphLaunch", US, "run.py:main:7 run.py:replay:20");
+    run_kernel(script, "gemm", is_b ? 5000 : 3000);
+    run_kernel(script, "fill", 500);
+    run_kernel(script, "gemm", 3000);
+    launch(script, "argmax", 100, "run.py:main:8");
+}
+
+static void a_graphs_kernels_have_the_stacks_that_captured_them(void **state)
+{
+    (void)state;
+    const struct breakdown_row *rows = compare(graph);
+    check_row(&rows[0], "attend", 80, 2000);
+    assert_int_equal(context_place(rows[0].subject).site.line, 3);
+}
+
+static void two_graphs(struct script *script, bool is_b)
+{
+    if (script->step == 0)
+        capture(script, "run.py:main:3 " MODELS "rotate:70");
+    graph(script, is_b);
+}
+
+static void graphs_that_cannot_be_told_apart_keep_their_launch(void **state)
+{
+    (void)state;
+    check_row(compare(two_graphs), "replay", 20, 2000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +313,8 @@ int main(void)
         cmocka_unit_test_teardown(a_lock_is_the_programs_own_time, forget),
         cmocka_unit_test_teardown(a_camera_is_waiting, forget),
         cmocka_unit_test_teardown(new_waits_get_their_line, forget),
+        cmocka_unit_test_teardown(a_graphs_kernels_have_the_stacks_that_captured_them, forget),
+        cmocka_unit_test_teardown(graphs_that_cannot_be_told_apart_keep_their_launch, forget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
