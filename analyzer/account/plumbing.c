@@ -41,8 +41,9 @@ static bool is_native_plumbing(const struct run *run, const struct frame *frame)
                                            "libcuda", "libstdc++", "libpthread", "libgomp",
                                            "python",  "libffi"};
     const char *function = run_string(run, frame->function);
-    /* nvcc links the CUDA runtime into the program itself. */
-    if (!function[0] || text_contains(function, "cudart") || text_equals(function, "_start") ||
+    /* nvcc links the CUDA runtime into the program itself, and writes a stub for each kernel. */
+    if (!function[0] || text_contains(function, "cudart") ||
+        text_contains(function, "__device_stub") || text_equals(function, "_start") ||
         (text_starts_with(function, "cuda") && api_kind_of(function) != API_OTHER))
         return true;
     if (frame->is_own)

@@ -76,6 +76,9 @@ bool describe_stalls(struct digest *digest, const struct lane *lane, const struc
         double own = usual[step->type];
         if (isnan(own))
             own = fmax(ns - (double)idle[i].long_ns, (double)digest->step_time.median);
+        /* Where the requests of several threads coincide, one step has the idle time of them all.
+         */
+        own = fmax(own, (double)digest->step_time.mean * (double)digest->steps.loop_count);
         /* The longest of n random waits is about log n times their mean. */
         if (digest->pace == PACE_REQUESTS)
             own = fmax(own, (double)digest->step_time.mean * log((double)digest->steady_count));

@@ -189,9 +189,9 @@ void note_more_calls(struct view *view)
             continue;
         struct place place = context_place(more->leaf);
         const char *where = phrase_place(&view->prose, &place);
-        say_into(&view->prose, &view->notes, "B %s %s times a %s, and A %s%s%s.",
+        say_into(&view->prose, &view->notes, "B %s %s time%s a %s, and A %s%s%s.",
                  i == 0 ? "waits for the GPU" : "copies memory",
-                 figure_count(more->calls[SIDE_B]).text, view->unit,
+                 figure_count(more->calls[SIDE_B]).text, plural(more->calls[SIDE_B]), view->unit,
                  figure_count(more->calls[SIDE_A]).text, *where ? "; the rise is largest " : "",
                  where);
     }

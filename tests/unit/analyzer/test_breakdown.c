@@ -263,6 +263,19 @@ static void new_waits_get_their_line(void **state)
     assert_null(diff.findings.more_copies.leaf);
 }
 
+static void native(struct script *script, bool is_b)
+{
+    launch(script, "gemm", 3000, "app:main:0 app:solve:0 app:__device_stub__Z4gemmv:0");
+    launch(script, "fill", is_b ? 2500 : 500,
+           "app:main:0 app:clear:0 app:__device_stub__Z4fillv:0");
+}
+
+static void nvccs_stub_of_a_kernel_explains_nothing(void **state)
+{
+    (void)state;
+    check_row(compare(native), "clear", 0, 2000);
+}
+
 static void capture(struct script *script, const char *second)
 {
     call(script, "cudaLaunchKernel", US, "run.py:main:3 " MODELS "attend:80");
@@ -313,6 +326,7 @@ int main(void)
         cmocka_unit_test_teardown(a_lock_is_the_programs_own_time, forget),
         cmocka_unit_test_teardown(a_camera_is_waiting, forget),
         cmocka_unit_test_teardown(new_waits_get_their_line, forget),
+        cmocka_unit_test_teardown(nvccs_stub_of_a_kernel_explains_nothing, forget),
         cmocka_unit_test_teardown(a_graphs_kernels_have_the_stacks_that_captured_them, forget),
         cmocka_unit_test_teardown(graphs_that_cannot_be_told_apart_keep_their_launch, forget),
     };

@@ -35,6 +35,28 @@ static void each_threads_requests_have_their_own_latency(void **state)
     }
 }
 
+/* Three requests end together, and then the GPU idles for the rest of the period. */
+static int64_t stalls_of_threads_in_phase(double stall_ms)
+{
+    struct sim sim = model_start(SIDE_A, 1);
+    for (sim.thread = 0; sim.thread < 3; sim.thread++) {
+        sim.stream = sim.thread;
+        sim.now = 0;
+        for (int i = 0; i < 100; i++) {
+            sim_until(&sim, (i * 40 + 0.1 * sim.thread + (i < 60 ? 0 : stall_ms)) * MS);
+            model_infer(&sim, 1);
+        }
+    }
+    return (int64_t)sim_analyse(&sim)->stalls.count;
+}
+
+static void threads_that_keep_in_phase_do_not_stall(void **state)
+{
+    assert_int_equal(stalls_of_threads_in_phase(0), 0);
+    sim_clean(state);
+    assert_int_equal(stalls_of_threads_in_phase(500), 1);
+}
+
 static void a_thread_that_never_waits_is_part_of_the_loop(void **state)
 {
     (void)state;
@@ -165,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sim_test(each_threads_requests_have_their_own_latency),
+        sim_test(threads_that_keep_in_phase_do_not_stall),
         sim_test(a_thread_that_never_waits_is_part_of_the_loop),
         sim_test(a_few_long_steps_are_a_stall),
         sim_test(stalls_on_both_sides_are_no_finding_of_the_diff),
