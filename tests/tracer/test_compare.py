@@ -76,15 +76,17 @@ def test_kept_traces_are_replaced_only_with_force_and_then_all(lab, compare, tmp
 
 @pytest.mark.parametrize("kind", ["cudelta", "digest"])
 def test_a_side_can_be_saved(lab, compare, cudelta, tmp_path, kind):
-    compare(*[program(lab, 100_000)] * 2, *GPU_TIME, "-o", ".")
+    """Its steps are long, so that no hitch of the host makes two digests' warm-ups unlike."""
+    compare(*[program(lab, 5_000_000)] * 2, *GPU_TIME, "-o", ".")
     for name in ("a.1", "a.2"):
         cudelta.text(
             "export", f"{name}.cudelta", "--to", "digest", "-o", f"{name}.digest", cwd=tmp_path
         )
     saved = [f"a.1.{kind}", f"a.2.{kind}"]
     gate = [*GPU_TIME, "--no-deep", "--fail-over", "20%"]
-    assert compare(*saved, "--vs", program(lab, 300_000), *gate).status == 1
-    assert compare(program(lab, 300_000), "--vs", *saved, *gate).status == 0
+    slower = compare(*saved, "--vs", program(lab, 15_000_000), *gate)
+    assert slower.status == 1, slower.output
+    assert compare(program(lab, 15_000_000), "--vs", *saved, *gate).status == 0
     assert json.loads(compare(*saved, "--json").output)["rounds"] == 0
 
 

@@ -81,11 +81,12 @@ def test_memory_and_descriptors_stay_flat(lab):
 
     with service(lab) as process:
         usages = []
-        for _ in range(30):
+        for _ in range(70):
             assert lab.capture(process.pid, "--duration", "20ms").status == 0
             usages.append(usage(process.pid))
     assert min(count for _, count in usages[-5:]) == min(count for _, count in usages[:5])
-    assert lab.sanitizers or lab.cudelta.emulator or usages[-1][0] - usages[9][0] < 1000
+    # Each window's threads take over the stacks and heaps of earlier ones, which fill at first.
+    assert lab.sanitizers or lab.cudelta.emulator or usages[-1][0] - usages[39][0] < 1000
 
 
 def test_pid_of_record_stands_for_all_that_it_started(lab):
