@@ -1,5 +1,6 @@
 #include <dirent.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/parallel.h"
@@ -7,13 +8,17 @@
 
 enum { COUNT = 12 << 20, JOBS = 100 };
 
+/* Those of columns only: the thread that trims them opens one of its own now and then. */
 static int open_files(void)
 {
     int count = 0;
     DIR *folder = opendir("/proc/self/fd");
     assert_non_null(folder);
-    while (readdir(folder))
-        count++;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char path[4096] = "";
+        count += readlinkat(dirfd(folder), entry->d_name, path, sizeof path - 1) > 0 &&
+                 strstr(path, "/cudelta-") && strstr(path, "(deleted)");
+    }
     closedir(folder);
     return count;
 }
