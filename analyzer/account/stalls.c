@@ -59,6 +59,16 @@ static void note_stall(struct digest *digest, const struct lane *lane, size_t in
     stalls->place = stall_place(digest, lane, step, idle);
 }
 
+/*
+ * How long a step can be with nothing amiss. Where the requests of several threads coincide, one
+ * has the idle time of them all. The longest of n random waits is about log n times their mean.
+ */
+static double longest_by_chance(const struct digest *digest)
+{
+    double of_waits = digest->pace == PACE_REQUESTS ? log((double)digest->steady_count) : 0;
+    return (double)digest->step_time.mean * fmax((double)digest->steps.loop_count, of_waits);
+}
+
 bool describe_stalls(struct digest *digest, const struct lane *lane, const struct step_idle *idle,
                      struct error *err)
 {
@@ -68,6 +78,7 @@ bool describe_stalls(struct digest *digest, const struct lane *lane, const struc
         return false;
     measure_usual(usual, digest, lane, times);
     free(times);
+    double by_chance = longest_by_chance(digest);
     step_list stalled = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < steps_count(&digest->steps); i++) {
@@ -76,12 +87,7 @@ bool describe_stalls(struct digest *digest, const struct lane *lane, const struc
         double own = usual[step->type];
         if (isnan(own))
             own = fmax(ns - (double)idle[i].long_ns, (double)digest->step_time.median);
-        /* Where the requests of several threads coincide, one step has the idle time of them all.
-         */
-        own = fmax(own, (double)digest->step_time.mean * (double)digest->steps.loop_count);
-        /* The longest of n random waits is about log n times their mean. */
-        if (digest->pace == PACE_REQUESTS)
-            own = fmax(own, (double)digest->step_time.mean * log((double)digest->steady_count));
+        own = fmax(own, by_chance);
         if (step->state == STEP_STEADY && ns > LEAST_SLOWNESS * own) {
             note_stall(digest, lane, i, ns - own, &idle[i]);
             ok = ARRAY_PUSH(&stalled, err, *step);

@@ -35,7 +35,7 @@ static void add_launches(struct digest *digest, const struct lane *lane, const s
         struct item *item = &digest->tables.items[lane_item_at(lane, at)];
         if (run->ops.start[op] > busy_until)
             item->idle_before_ns += (double)(run->ops.start[op] - busy_until) / digest->work;
-        busy_until = run->ops.end[op] > busy_until ? run->ops.end[op] : busy_until;
+        busy_until = later_of(busy_until, run->ops.end[op]);
         if (call == NO_ID)
             continue;
         if (run->calls.api[call] != last_api)
