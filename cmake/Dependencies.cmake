@@ -14,6 +14,7 @@ function(cudelta_require name header library package)
 endfunction()
 
 cudelta_require(zstd zstd.h zstd libzstd-dev)
+cudelta_require(lz4 lz4.h lz4 liblz4-dev)
 cudelta_require(zlib zlib.h z zlib1g-dev)
 cudelta_require(sqlite sqlite3.h sqlite3 libsqlite3-dev)
 cudelta_require(iberty libiberty/demangle.h iberty libiberty-dev)

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # What ./bootstrap, CI and the packaging scripts share. They source it from the project's root.
 
-BUILD_PACKAGES=(gcc libc6-dev make cmake libzstd-dev zlib1g-dev libsqlite3-dev libiberty-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake libzstd-dev liblz4-dev zlib1g-dev libsqlite3-dev libiberty-dev)
 TEST_PACKAGES=(libcmocka-dev python3-pytest git jq zstd)
 
 # Where NVIDIA's wheels keep their headers.

@@ -10,7 +10,7 @@ GLIBC=2.17
 GCC=14.3.0
 # A release's sources keep their upstream versions for good, and get only security patches.
 DEBIAN_RELEASE=bookworm
-LIBRARY_SOURCES=(libzstd zlib sqlite3 libiberty)
+LIBRARY_SOURCES=(libzstd lz4 zlib sqlite3 libiberty)
 
 # Makes the conda-forge environment $WORK/$1 from the remaining arguments.
 conda_environment() {

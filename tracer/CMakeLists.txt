@@ -31,25 +31,31 @@ list(REMOVE_DUPLICATES include_dirs)
 add_library(cuda_headers INTERFACE)
 target_include_directories(cuda_headers SYSTEM INTERFACE ${include_dirs})
 
-# A private zstd, so that the program's own copy is neither shadowed nor needed. Some distributions'
-# archives cannot go into a shared library; the system's shared zstd then serves.
-find_library(zstd_STATIC_LIBRARY libzstd.a)
-set(zstd deps::zstd)
-if(zstd_STATIC_LIBRARY)
-  include(CheckCSourceCompiles)
-  set(CMAKE_REQUIRED_LIBRARIES -shared ${zstd_STATIC_LIBRARY} -Wl,--exclude-libs,ALL -pthread)
-  check_c_source_compiles("void ZSTD_compress(void); int main(void) { ZSTD_compress(); }"
-                          zstd_ARCHIVE_IS_PIC)
-  if(zstd_ARCHIVE_IS_PIC)
-    set(zstd ${zstd_STATIC_LIBRARY} -Wl,--exclude-libs,ALL)
+# Private copies, so that the program's own are neither shadowed nor needed. Some distributions'
+# archives cannot go into a shared library; the system's shared one then serves.
+include(CheckCSourceCompiles)
+function(link_privately name symbol)
+  find_library(${name}_STATIC_LIBRARY lib${name}.a)
+  if(${name}_STATIC_LIBRARY)
+    set(CMAKE_REQUIRED_LIBRARIES -shared ${${name}_STATIC_LIBRARY} -Wl,--exclude-libs,ALL -pthread)
+    check_c_source_compiles("void ${symbol}(void); int main(void) { ${symbol}(); }"
+                            ${name}_ARCHIVE_IS_PIC)
   endif()
-endif()
+  target_include_directories(tracer_core SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+  if(${name}_ARCHIVE_IS_PIC)
+    target_link_libraries(tracer_core PUBLIC ${${name}_STATIC_LIBRARY} -Wl,--exclude-libs,ALL)
+  else()
+    target_link_libraries(tracer_core PUBLIC deps::${name})
+  endif()
+endfunction()
 
 # All but the entry points, for the tests and benchmarks to link too.
 cudelta_glob(core_sources base/*.c code/*.c cupti/*.c deep/*.c host/*.c machine/*.c nvtx/*.c output/*.c
              pytorch/*.c session/*.c sites/*.c)
 add_library(tracer_core STATIC ${core_sources})
-target_link_libraries(tracer_core PUBLIC cuda_headers common ${zstd} Threads::Threads ${CMAKE_DL_LIBS} rt)
+target_link_libraries(tracer_core PUBLIC cuda_headers common Threads::Threads ${CMAKE_DL_LIBS} rt)
+link_privately(zstd ZSTD_compress)
+link_privately(lz4 LZ4_decompress_safe)
 
 # nodelete: its threads and handlers outlive any dlclose. now: nothing is bound in a signal handler.
 cudelta_glob(entry_sources entry/*.c)

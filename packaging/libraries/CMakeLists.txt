@@ -18,6 +18,10 @@ target_compile_options(zstd PRIVATE -O3)
 target_compile_definitions(zstd PRIVATE ZSTD_NO_TRACE)
 install(FILES ${zstd}/zstd.h ${zstd}/zstd_errors.h DESTINATION include)
 
+set(lz4 ${SOURCES}/lz4/lib)
+add_bundled(lz4 ${lz4}/lz4.c)
+install(FILES ${lz4}/lz4.h DESTINATION include)
+
 set(zlib ${SOURCES}/zlib)
 add_bundled(z ${zlib}/*.c)
 target_compile_definitions(z PRIVATE HAVE_UNISTD_H HAVE_HIDDEN _LARGEFILE64_SOURCE)
@@ -40,6 +44,7 @@ install(FILES ${iberty}/include/demangle.h ${iberty}/include/libiberty.h
 
 set(licences share/licences)
 install(FILES ${SOURCES}/libzstd/LICENSE DESTINATION ${licences} RENAME zstd.txt)
+install(FILES ${lz4}/LICENSE DESTINATION ${licences} RENAME lz4.txt)
 install(FILES ${zlib}/LICENSE DESTINATION ${licences} RENAME zlib.txt)
 install(FILES ${sqlite}/LICENSE.md DESTINATION ${licences} RENAME sqlite.txt)
 install(FILES ${SOURCES}/versions.txt DESTINATION ${licences})

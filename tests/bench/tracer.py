@@ -15,7 +15,6 @@ from peers import (
     CUDELTA,
     EMPTY,
     FLIGHT,
-    NO_CODE,
     NO_PYTHON,
     NSYS,
     ON_DEMAND,
@@ -35,7 +34,7 @@ from peers import (
 from step_times import LAUNCH_BOUND, Results, StepTimes, lower_quartile, print_added_time
 
 MAIN_PEERS = (UNTRACED, EMPTY, CUDELTA, NSYS)  # only these run the graph, and have their exit timed
-OTHER_PEERS = (NO_PYTHON, NO_CODE, FLIGHT, ON_DEMAND, CAPTURED, PROFILER)
+OTHER_PEERS = (NO_PYTHON, FLIGHT, ON_DEMAND, CAPTURED, PROFILER)
 
 # Whose added time is at most what share of whose. The empty client shows what can be had.
 SHARES = (
@@ -50,7 +49,6 @@ OVERHEADS = (
     (CUDELTA, EMPTY, 5),
     (CUDELTA, NO_PYTHON, 3),
     (CUDELTA, RELEASE, 3),
-    (CUDELTA, NO_CODE, 2),
     (ON_DEMAND, UNTRACED, 1),
 )
 

@@ -46,4 +46,6 @@ foreach(source ${fuzzers})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
 endforeach()
 # Not through the tracer's library, which needs CUDA's headers.
-target_sources(fuzz_cubin PRIVATE ../../tracer/code/cubin.c ../../tracer/code/hash.c)
+target_sources(fuzz_cubin PRIVATE ../../tracer/code/cubin.c ../../tracer/code/fatbin.c
+               ../../tracer/code/hash.c)
+target_link_libraries(fuzz_cubin PRIVATE deps::lz4 deps::zstd)

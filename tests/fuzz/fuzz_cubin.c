@@ -1,9 +1,9 @@
-/* Any bytes that a driver calls a module must be safe to read. */
-/* Seeds: tests/fixtures/cubin */
+/* Any bytes that a driver calls a module or a library must be safe to read. */
+/* Seeds: tests/fixtures/cubin tests/fixtures/fatbin */
 #include <stdlib.h>
 #include <string.h>
 
-#include "tracer/code/cubin.h"
+#include "tracer/code/fatbin.h"
 
 static void check_kernel(void *size, const char *name, const struct code_facts *code)
 {
@@ -17,6 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err = {""};
     if (!cubin_read(data, size, check_kernel, &size, &err) && !err.message[0])
+        abort();
+    size_t any_size = SIZE_MAX;
+    err.message[0] = '\0';
+    if (!fatbin_read(data, size, 90, check_kernel, &any_size, &err) && !err.message[0])
         abort();
     return 0;
 }

@@ -69,6 +69,32 @@ def test_a_worse_build(cudelta, builds, build, case, reason):
     assert reason in diff["kernels"][0]["why"][0]
 
 
+@pytest.mark.parametrize(
+    "workload",
+    [
+        f"{REASONS} training good",
+        f"{REASONS} channels_last good",
+        "tests/gpu/workloads/generate.py chat",
+        "tests/gpu/workloads/with_triton.py",
+        "samples/where.cu",
+    ],
+)
+def test_libraries_give_the_code_that_cupti_shows(cudelta, recording, workloads, workload):
+    """With CUDA_FORCE_PTX_JIT=0 the driver does as usual, and the tracer leaves all to CUPTI."""
+
+    def make(folder):
+        workloads.record(workload, folder / "read.cudelta")
+        workloads.record(workload, folder / "shown.cudelta", CUDA_FORCE_PTX_JIT="0")
+
+    folder = recording(f"code-{workload.rpartition('/')[2].replace(' ', '-')}", make)
+    read, shown = (
+        {k["name"]: k["code"] for k in cudelta.json("report", folder / trace)["kernels"]}
+        for trace in ("read.cudelta", "shown.cudelta")
+    )
+    assert read == shown
+    assert any(read.values())
+
+
 def test_an_operand_that_doubled_under_identical_code(cudelta, deep_pair):
     why = cudelta.json("diff", *deep_pair("size"))["kernels"][0]["why"]
     assert why[0].startswith("identical code, but operand 1 has 2x the elements")

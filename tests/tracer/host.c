@@ -125,27 +125,65 @@ static void replay(void)
         (struct stand_in_request){.work = STAND_IN_REPLAY, .work_ns = 50000000, .waits = true});
 }
 
-static void load_file(bool is_compiled)
+static struct stand_in_module read_module(void)
 {
     static char bytes[1 << 16];
     FILE *file = fopen(word(), "re");
     if (!file)
         abort();
-    struct stand_in_module module = {bytes, fread(bytes, 1, sizeof bytes, file), is_compiled};
+    size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
-    stand_in_serve((struct stand_in_request){.work = STAND_IN_MODULE, .arguments = &module});
+    return (struct stand_in_module){.image = bytes, .bytes = bytes, .size = size};
 }
 
-/* PATH */
-static void load_module(void)
+static void load_in(uint32_t call, enum stand_in_work work, struct stand_in_module module)
 {
-    load_file(false);
+    stand_in_serve(
+        (struct stand_in_request){.driver_id = call, .work = work, .arguments = &module});
+}
+
+/* PATH, in no call of its own, as at a kernel's first launch */
+static void load_lazily(void)
+{
+    load_in(0, STAND_IN_MODULE, read_module());
 }
 
 /* PATH */
 static void compile_module(void)
 {
-    load_file(true);
+    struct stand_in_module module = read_module();
+    module.is_compiled = true;
+    load_in(0, STAND_IN_MODULE, module);
+}
+
+/* PATH */
+static void load_module(void)
+{
+    load_in(CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, STAND_IN_MODULE, read_module());
+}
+
+/* PATH. A fatbin is wrapped, as by the runtime. */
+static void load_library_data(void)
+{
+    struct stand_in_module module = read_module();
+    struct {
+        uint32_t magic, version;
+        const void *fatbin;
+    } wrapper = {0x466243b1, 1, module.bytes};
+    if (module.bytes[0] == 0x50)
+        module.image = &wrapper;
+    load_in(STAND_IN_LOAD_LIBRARY_DATA, STAND_IN_NO_WORK, module);
+}
+
+/* PATH */
+static void load_library_eagerly(void)
+{
+    load_in(STAND_IN_LOAD_LIBRARY_DATA, STAND_IN_MODULE, read_module());
+}
+
+static void load_library_file(void)
+{
+    load_in(STAND_IN_LOAD_LIBRARY_FILE, STAND_IN_NO_WORK, (struct stand_in_module){0});
 }
 
 /* NAME REGISTERS */
@@ -353,7 +391,11 @@ static bool do_step(const char *name)
         {"every-way", launch_in_every_way},
         {"allocate", allocate},
         {"replay", replay},
-        {"load", load_module},
+        {"load", load_lazily},
+        {"module", load_module},
+        {"library", load_library_data},
+        {"eager", load_library_eagerly},
+        {"library_file", load_library_file},
         {"compile", compile_module},
         {"kernel", choose_kernel},
         {"ranges", use_ranges},

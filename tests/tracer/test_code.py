@@ -5,11 +5,19 @@ from pathlib import Path
 
 import pytest
 
-CUBINS = Path(__file__).resolve().parents[1] / "fixtures" / "cubin"
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+CUBINS = FIXTURES / "cubin"
 
 
 def run(lab, steps, **variables):
-    return lab.run(re.sub("(load|compile) ", rf"\1 {CUBINS}/", steps), **variables)
+    steps = re.sub(r"\S+\.fatbin", rf"{FIXTURES}/fatbin/\g<0>", steps)
+    return lab.run(re.sub(r"\S+\.cu(bin)?\b", rf"{CUBINS}/\g<0>", steps), **variables)
+
+
+def code_after(lab, loads, **variables):
+    outcome = run(lab, f"{loads} kernel hungry 48 launch 2 100 sync", **variables)
+    assert (outcome.status, outcome.notices) == (0, [])
+    return outcome.kernels["hungry"].get("code")
 
 
 # ptxas -v reports the frames, and 4 bytes for each spill; on sm_110, 8 for four of them.
@@ -42,13 +50,60 @@ def test_an_array_is_no_spill_and_a_launch_may_round_its_registers_up(lab, cupti
 
 
 def test_one_name_in_several_modules(lab):
-    def code(*cubins):
-        loads = "".join(f"load {cubin}.cubin " for cubin in cubins)
-        return run(lab, f"{loads} kernel hungry 48 launch 2 100 sync").kernels["hungry"]["code"]
+    alone = code_after(lab, "load 13.0-sm_90.cubin")
+    again = "load 13.0-sm_90.cubin load 13.0-sm_87-capped.cubin load 13.0-sm_90.cubin"
+    assert code_after(lab, again) == alone
+    assert code_after(lab, "load 11.8-sm_87.cubin load 13.0-sm_90.cubin")["variants"] == 2
 
-    alone = code("13.0-sm_90")
-    assert code("13.0-sm_90", "13.0-sm_87-capped", "13.0-sm_90") == alone
-    assert code("11.8-sm_87", "13.0-sm_90")["variants"] == 2
+
+# Where CUPTI is asked to show it, this module gives the kernel a second variant, or its only one.
+LATER = "load 11.8-sm_87.cubin"
+
+
+@pytest.mark.parametrize("image", ["lz4.fatbin", "zstd.fatbin", "plain.fatbin", "12.6-sm_90.cubin"])
+def test_a_library_is_read_without_cupti_and_its_copies(lab, image):
+    assert code_after(lab, f"library {image} {LATER}") == code_after(lab, "load 12.6-sm_90.cubin")
+
+
+def test_the_cubin_is_chosen_as_the_driver_chooses(lab):
+    assert code_after(lab, "library zstd.fatbin", STAND_IN_GPUS="87 87")["sm"] == 87
+    assert code_after(lab, "library specific.fatbin")["cap"] == 32
+
+
+@pytest.mark.parametrize(
+    ("load", "variables"),
+    [
+        ("library other.fatbin", {}),
+        ("library twice.fatbin", {}),
+        ("library 13.0-sm_87-capped.cubin", {}),
+        ("library kernels.cu", {}),
+        ("library_file", {}),
+        ("library other.fatbin library zstd.fatbin", {}),
+        ("library zstd.fatbin", {"CUDA_FORCE_PTX_JIT": "1"}),
+        ("library zstd.fatbin", {"STAND_IN_GPUS": "90 87"}),
+        ("library zstd.fatbin", {"STAND_IN_FAULT": "bad library"}),
+        ("library 12.9-sm_120.cubin", {"STAND_IN_GPUS": "120"}),
+    ],
+)
+def test_cupti_shows_the_module_where_the_drivers_choice_is_in_doubt(lab, load, variables):
+    assert code_after(lab, f"{load} {LATER}", **variables) == code_after(lab, LATER)
+
+
+@pytest.mark.parametrize(
+    "loads",
+    [
+        "module 11.8-sm_87.cubin",
+        "eager 11.8-sm_87.cubin",
+        f"library other.fatbin {LATER}",
+    ],
+)
+def test_cupti_shows_modules_again_after_a_library_was_read(lab, loads):
+    assert code_after(lab, f"library zstd.fatbin {loads}")["variants"] == 2
+
+
+def test_cupti_stops_showing_modules_when_a_call_that_loads_one_ends(lab):
+    loads = f"library zstd.fatbin module 12.6-sm_90.cubin {LATER}"
+    assert code_after(lab, loads) == code_after(lab, "load 12.6-sm_90.cubin")
 
 
 def test_the_trace_holds_only_the_kernels_that_ran(lab):
@@ -74,7 +129,8 @@ def test_code_that_the_driver_compiled(lab, loads, is_jit):
 
 
 def test_no_code(lab):
-    steps = f"load {CUBINS}/13.0-sm_90.cubin kernel plain 16 launch 1 100 sync"
+    cubin = CUBINS / "13.0-sm_90.cubin"
+    steps = f"library {cubin} module {cubin} kernel plain 16 launch 1 100 sync"
     assert "code" not in lab.record("--no-code", "--", *lab.host(steps)).kernels["plain"]
 
 

@@ -7,7 +7,9 @@
 #include "common/interner.h"
 #include "tracer/base/clock.h"
 #include "tracer/base/loaded.h"
+#include "tracer/code/architecture.h"
 #include "tracer/code/cubin.h"
+#include "tracer/code/fatbin.h"
 #include "tracer/code/hash.h"
 #include "tracer/code/jit.h"
 #include "tracer/output/journal.h"
@@ -36,6 +38,7 @@ static struct {
     bool has_new_jit;
 } loaded;
 static atomic_uint module_count;
+static bool is_wanted;
 
 static void report(const struct error *err)
 {
@@ -79,9 +82,18 @@ static void add_kernel(void *time, const char *name, const struct code_facts *co
 
 void code_prepare(const struct recording_options *options)
 {
+    is_wanted = !options->no_code;
+    if (!is_wanted)
+        return;
     int (*get_version)(int *) = loaded_symbol("libcuda.so", "cuDriverGetVersion");
-    if (get_version && !options->no_code)
+    if (get_version)
         get_version(&loaded.jit.driver_release);
+    architecture_prepare();
+}
+
+bool code_is_wanted(void)
+{
+    return is_wanted;
 }
 
 void code_on_module(const void *cubin, size_t size)
@@ -91,6 +103,31 @@ void code_on_module(const void *cubin, size_t size)
     if (!cubin_read(cubin, size, add_kernel, &now, &err))
         report(&err);
     module_count++;
+}
+
+/* The runtime passes a small record that points to the fatbin. Its version 2 lists several. */
+static const void *unwrapped(const void *image)
+{
+    static const uint32_t wrapper_head[] = {0x466243b1, 1};
+    const void *fatbin = image;
+    if (memcmp(image, wrapper_head, sizeof wrapper_head) == 0)
+        memcpy(&fatbin, (const char *)image + sizeof wrapper_head, sizeof fatbin);
+    return fatbin;
+}
+
+bool code_on_library(const void *image)
+{
+    struct error ignored; /* CUPTI then shows the module */
+    int64_t now = clock_event_now();
+    uint32_t sm = architecture_in_use();
+    if (sm == 0)
+        return false;
+    image = unwrapped(image);
+    size_t size = cubin_size(image, sm);
+    bool ok = size ? cubin_read(image, size, add_kernel, &now, &ignored)
+                   : fatbin_read(image, fatbin_size(image), sm, add_kernel, &now, &ignored);
+    module_count++;
+    return ok;
 }
 
 /* A launch reports at least 16 registers, so the cubin's count need not equal it. */

@@ -6,7 +6,7 @@
  *   .symtab           a function for each kernel, whose section holds its instructions
  *   .nv.info          attributes that name a symbol: registers and stack
  *   .nv.info.NAME     attributes of the section that its sh_info names: register cap, spills,
- * toolkit
+ *                     toolkit
  *
  * An attribute is a format byte, a kind byte and 16 bits. Those are its value, or in FORMAT_SIZED
  * the length of what follows.
@@ -106,27 +106,35 @@ static uint32_t toolkit_of(uint32_t short_version)
     return short_version / 10 % 100 * 1000 + short_version % 10 * 10;
 }
 
-static bool read_header(struct cubin *cubin, uint32_t *section_names, struct error *err)
+static bool read_header(const Elf64_Ehdr *header, struct code_facts *module, struct error *err)
+{
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+        header->e_machine != MACHINE_CUDA)
+        return FAIL(err, "it is no 64-bit cubin");
+    if (header->e_ident[EI_ABIVERSION] == 7) {
+        module->sm = header->e_flags & 0xff;
+        module->ptx_sm = header->e_flags >> 16 & 0xff;
+        module->toolkit = toolkit_of(header->e_version);
+    } else if (header->e_ident[EI_ABIVERSION] == 8) {
+        module->sm = header->e_flags >> 8 & 0xff;
+    } else {
+        return FAIL(err, "its ABI version, %d, is unknown", header->e_ident[EI_ABIVERSION]);
+    }
+    return true;
+}
+
+/* The table of sections follows all their contents. */
+size_t cubin_size(const void *start, uint32_t sm)
 {
     Elf64_Ehdr header;
-    copy_from(cubin->file, 0, &header, sizeof header);
-    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        header.e_machine != MACHINE_CUDA)
-        return FAIL(err, "it is no 64-bit cubin");
-    if (header.e_ident[EI_ABIVERSION] == 7) {
-        cubin->module.sm = header.e_flags & 0xff;
-        cubin->module.ptx_sm = header.e_flags >> 16 & 0xff;
-        cubin->module.toolkit = toolkit_of(header.e_version);
-    } else if (header.e_ident[EI_ABIVERSION] == 8) {
-        cubin->module.sm = header.e_flags >> 8 & 0xff;
-    } else {
-        return FAIL(err, "its ABI version, %d, is unknown", header.e_ident[EI_ABIVERSION]);
-    }
-    cubin->section_count = header.e_shnum;
-    cubin->sections = part_of(cubin->file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    *section_names = header.e_shstrndx;
-    return (cubin->sections.size > 0 && header.e_shentsize == sizeof(Elf64_Shdr)) ||
-           FAIL(err, "its sections cannot be found");
+    struct code_facts module;
+    struct error ignored;
+    if (memcmp(start, ELFMAG, SELFMAG) != 0)
+        return 0;
+    memcpy(&header, start, sizeof header);
+    return read_header(&header, &module, &ignored) && module.sm == sm && header.e_shoff < UINT32_MAX
+               ? header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr)
+               : 0;
 }
 
 static void find_tables(struct cubin *cubin, uint32_t section_names)
@@ -214,13 +222,18 @@ bool cubin_read(const void *bytes, size_t size, cubin_visitor *visit, void *cont
 {
     struct span file = {bytes, size}, nothing = {bytes, 0};
     struct cubin cubin = {.file = file, .symbols = nothing, .names = nothing};
-    uint32_t section_names = 0;
-    if (!read_header(&cubin, &section_names, err))
+    Elf64_Ehdr header;
+    copy_from(file, 0, &header, sizeof header);
+    if (!read_header(&header, &cubin.module, err))
         return false;
+    cubin.section_count = header.e_shnum;
+    cubin.sections = part_of(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    if (cubin.sections.size == 0 || header.e_shentsize != sizeof(Elf64_Shdr))
+        return FAIL(err, "its sections cannot be found");
     cubin.functions = array_new(cubin.section_count, sizeof *cubin.functions, err);
     if (!cubin.functions)
         return false;
-    find_tables(&cubin, section_names);
+    find_tables(&cubin, header.e_shstrndx);
     for (size_t i = 0; i < cubin.section_count; i++)
         if (section_at(&cubin, i).sh_type == SECTION_ATTRIBUTES)
             read_attributes(&cubin, section_at(&cubin, i));

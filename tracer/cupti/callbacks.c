@@ -8,9 +8,9 @@
 #include "tracer/base/thread.h"
 #include "tracer/cupti/calls.h"
 #include "tracer/cupti/gate.h"
+#include "tracer/cupti/modules.h"
 #include "tracer/deep/deep.h"
 #include "tracer/output/journal.h"
-#include "tracer/session/sources.h"
 #include "tracer/sites/sites.h"
 
 static CUpti_SubscriberHandle subscriber;
@@ -74,8 +74,7 @@ static void leave(const struct call *call, const CUpti_CallbackData *data,
         entered->correlation != data->correlationId)
         return;
     int64_t now = clock_event_now();
-    const int *result = data->functionReturnValue;
-    bool succeeded = result && *result == 0;
+    bool succeeded = call_succeeded(data);
     if (call->is_timed_by_callback)
         journal_add(&(struct event){.kind = EVENT_CALL,
                                     .start = entered->time,
@@ -89,11 +88,13 @@ static void leave(const struct call *call, const CUpti_CallbackData *data,
         journal_add(&event);
 }
 
-static void load_module(const CUpti_ResourceData *data)
+static void follow_modules(void)
 {
-    const CUpti_ModuleResourceData *module = data->resourceDescriptor;
-    if (is_active && module && module->pCubin)
-        sources_on_module(module->pCubin, module->cubinSize);
+    pthread_mutex_lock(&lock);
+    if (is_active)
+        cupti.EnableCallback(modules_should_show(), subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                             CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    pthread_mutex_unlock(&lock);
 }
 
 static void follow_call(const struct call *call, bool is_driver, const CUpti_CallbackData *data)
@@ -115,8 +116,12 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
     int saved_errno = errno;
     const CUpti_CallbackData *data = callback_data;
     const struct call *call = calls_find(domain, id);
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-        load_module(callback_data);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && is_active)
+        modules_on_shown(callback_data);
+    if (call && call->loads) {
+        modules_on_call(call, data);
+        follow_modules();
+    }
     if (call && call->is_gated)
         (data->callbackSite == CUPTI_API_ENTER ? gate_enter : gate_leave)(id);
     if (call)
@@ -141,7 +146,8 @@ void callbacks_unsubscribe(void)
 
 static bool is_always_needed(const struct call *call)
 {
-    return call->is_timed_by_callback || call->allocator || call->ends_context || call->is_gated;
+    return call->is_timed_by_callback || call->allocator || call->ends_context || call->is_gated ||
+           call->loads;
 }
 
 static void enable_if_needed(CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -164,9 +170,7 @@ void callbacks_begin(void)
     is_active = true;
     calls_each(enable_if_needed);
     gate_begin();
-    if (sources_want_modules())
-        cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                             CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    follow_modules();
     callbacks_follow_sites();
 }
 

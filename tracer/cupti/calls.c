@@ -30,6 +30,14 @@ static bool ends_context(const char *name)
     return false;
 }
 
+static enum code_load load_of(const char *name)
+{
+    return text_starts_with(name, "cuModuleLoad")    ? LOADS_MODULE
+           : strcmp(name, "cuLibraryLoadData") == 0  ? LOADS_LIBRARY_DATA
+           : text_starts_with(name, "cuLibraryLoad") ? LOADS_LIBRARY_FILE
+                                                     : LOADS_NO_CODE;
+}
+
 static struct call describe(const char *name, CUpti_CallbackDomain domain, enum call_timing timing)
 {
     enum api_kind kind = api_kind_of(name);
@@ -38,6 +46,7 @@ static struct call describe(const char *name, CUpti_CallbackDomain domain, enum 
     return (struct call){
         .name = name,
         .kind = kind,
+        .loads = load_of(name),
         .allocator = allocator_find(name),
         .launches_kernel = launches_kernel,
         .ends_context = ends_context(name),
@@ -79,4 +88,10 @@ void calls_each(void (*visit)(CUpti_CallbackDomain domain, CUpti_CallbackId id,
         for (CUpti_CallbackId id = 1; id < id_limit; id++)
             if (calls[domain][id].name)
                 visit(domains[domain], id, &calls[domain][id]);
+}
+
+bool call_succeeded(const CUpti_CallbackData *data)
+{
+    const int *result = data->functionReturnValue;
+    return result && *result == 0;
 }

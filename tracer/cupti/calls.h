@@ -19,10 +19,13 @@ enum call_timing {
     TIMING_MIXED,
 };
 
+enum code_load { LOADS_NO_CODE, LOADS_MODULE, LOADS_LIBRARY_DATA, LOADS_LIBRARY_FILE };
+
 struct call {
     const char *name; /* NULL for a call that is not traced */
     const struct allocator *allocator;
     enum api_kind kind;
+    enum code_load loads; /* of driver calls only */
     bool launches_kernel;
     bool ends_context;
     bool is_gated; /* see gate.h */
@@ -39,5 +42,8 @@ const struct call *calls_find(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 /* Calls `visit` for each traced call. */
 void calls_each(void (*visit)(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                               const struct call *call));
+
+/* At the call's exit. */
+bool call_succeeded(const CUpti_CallbackData *data);
 
 #endif

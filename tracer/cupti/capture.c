@@ -226,7 +226,7 @@ bool capture_begin(struct error *err)
 
 bool capture_misses_graphs(void)
 {
-    return is_late && cupti.version < VERSION_LATE_GRAPH_TRACING;
+    return is_late && cupti.release < CAPTURE_FIRST_TO_COME_LATE;
 }
 
 const char *capture_mode(void)

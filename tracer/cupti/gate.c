@@ -37,8 +37,10 @@ void gate_end(void)
 /* The wait has a limit, in case CUPTI should itself be waiting for this callback to return. */
 void gate_enter(uint32_t call)
 {
+    if (!is_on || entered)
+        return;
     struct timespec deadline = in_seconds(2 * PATIENCE_S);
-    if (!is_on || entered || pthread_rwlock_timedrdlock(&lock, &deadline) != 0)
+    if (pthread_rwlock_timedrdlock(&lock, &deadline) != 0)
         return;
     entered = call;
     was_used = true;

@@ -14,7 +14,6 @@ enum {
     VERSION_TIMESTAMP_CALLBACK = 17, /* 11.6; older ones export the function, undocumented */
     VERSION_VISIBLE_DEVICES = 18,    /* 11.8 */
     VERSION_GRAPH_TRACE = 18,        /* 11.8 */
-    VERSION_LATE_GRAPH_TRACING = 20, /* 12.2: graphs made before tracing began are traced too */
     VERSION_OVERHEAD_DATA = 22,      /* 12.4 */
     VERSION_OWN_DEVICE_NAME = 130000,
 };

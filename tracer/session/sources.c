@@ -27,19 +27,13 @@ static const struct source sources[] = {
      .restate = host_restate},
     {.drain = sites_drain},
     {.before_chunk = ranges_add_open, .restate = ranges_restate},
-    {.prepare = code_prepare,
-     .on_module = code_on_module,
-     .drain = code_drain,
-     .on_op = code_on_op,
-     .restate = code_restate},
+    {.prepare = code_prepare, .drain = code_drain, .on_op = code_on_op, .restate = code_restate},
     {.prepare = deep_prepare,
      .begin = deep_begin,
      .end = deep_end,
      .drain = deep_drain,
      .on_op = deep_on_op},
 };
-
-static bool wants_modules;
 
 #define EACH(member, ...)                                                                          \
     for (size_t i = 0; i < COUNT_OF(sources); i++)                                                 \
@@ -48,7 +42,6 @@ static bool wants_modules;
 
 void sources_prepare(const struct recording_options *options)
 {
-    wants_modules = !options->no_code;
     EACH(prepare, options);
 }
 
@@ -80,14 +73,4 @@ void sources_on_op(struct trace_encoder *encoder, const struct trace_op *op)
 void sources_restate(struct trace_encoder *encoder)
 {
     EACH(restate, encoder);
-}
-
-void sources_on_module(const void *cubin, size_t size)
-{
-    EACH(on_module, cubin, size);
-}
-
-bool sources_want_modules(void)
-{
-    return wants_modules;
 }

@@ -27,9 +27,6 @@ struct source {
     void (*on_op)(struct trace_encoder *encoder, const struct trace_op *op);
     /* Another trace needs all that the source writes only once: add it again. */
     void (*restate)(struct trace_encoder *encoder);
-
-    /* On the program's thread, in a window, as the driver loads code. The bytes do not last. */
-    void (*on_module)(const void *cubin, size_t size);
 };
 
 /* Each calls that member of every source. */
@@ -40,8 +37,5 @@ void sources_drain(struct trace_encoder *encoder);
 void sources_before_chunk(struct trace_encoder *encoder);
 void sources_on_op(struct trace_encoder *encoder, const struct trace_op *op);
 void sources_restate(struct trace_encoder *encoder);
-void sources_on_module(const void *cubin, size_t size);
-
-bool sources_want_modules(void);
 
 #endif

@@ -22,11 +22,13 @@ enum { DOMAINS = 4, ID_LIMIT = 1024, MULTIPLE_SUBSCRIBERS = 39 };
 
 /* It knows only these calls. */
 static const char *names[DOMAINS][ID_LIMIT] = {
-    [STAND_IN_DRIVER_API] = {DRIVER(cuLaunchKernel), DRIVER(cuGraphLaunch), DRIVER(cuMemcpyHtoD_v2),
-                             DRIVER(cuCtxSynchronize), DRIVER(cuCtxGetCurrent),
-                             DRIVER(cuMemAlloc_v2), DRIVER(cuMemAllocManaged),
-                             DRIVER(cuMemHostAlloc), DRIVER(cuMemFree_v2), DRIVER(cuCtxDestroy_v2),
-                             DRIVER(cuDevicePrimaryCtxReset), DRIVER(cuMemGetInfo_v2)},
+    [STAND_IN_DRIVER_API] =
+        {DRIVER(cuLaunchKernel), DRIVER(cuGraphLaunch), DRIVER(cuMemcpyHtoD_v2),
+         DRIVER(cuCtxSynchronize), DRIVER(cuCtxGetCurrent), DRIVER(cuMemAlloc_v2),
+         DRIVER(cuMemAllocManaged), DRIVER(cuMemHostAlloc), DRIVER(cuMemFree_v2),
+         DRIVER(cuCtxDestroy_v2), DRIVER(cuDevicePrimaryCtxReset), DRIVER(cuMemGetInfo_v2),
+         DRIVER(cuModuleLoadData), [STAND_IN_LOAD_LIBRARY_DATA] = "cuLibraryLoadData",
+         [STAND_IN_LOAD_LIBRARY_FILE] = "cuLibraryLoadFromFile"},
     [STAND_IN_RUNTIME_API] = {RUNTIME(cudaLaunchKernel_v7000), RUNTIME(cudaGraphLaunch_v10000),
                               RUNTIME(cudaMemcpy_v3020), RUNTIME(cudaDeviceSynchronize_v3020),
                               RUNTIME(cudaDeviceReset_v3020), RUNTIME(cudaGetDevice_v3020),
@@ -128,7 +130,7 @@ static void add_call(const struct stand_in_call *call)
 
 static void call_back(const struct stand_in_call *call, CUpti_ApiCallbackSite site)
 {
-    int result = 0;
+    int result = call->id == STAND_IN_LOAD_LIBRARY_DATA && stand_in_has_fault("bad library");
     CUpti_CallbackFunc callback = subscribed;
     if (!callback || !called_back[call->domain][call->id])
         return;

@@ -119,6 +119,31 @@ int stand_in_serve(struct stand_in_request request)
     return result;
 }
 
+/* 0 past the last. */
+static int architecture_of(int device)
+{
+    const char *gpus = getenv("STAND_IN_GPUS");
+    char *rest = (char *)(gpus ? gpus : "90");
+    long sm = 0;
+    for (int i = 0; i <= device; i++)
+        sm = strtol(rest, &rest, 10);
+    return (int)sm;
+}
+
+int cuDeviceGetCount(int *count)
+{
+    for (*count = 0; architecture_of(*count);)
+        ++*count;
+    return 0;
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device)
+{
+    enum { MAJOR = 75 };
+    *value = attribute == MAJOR ? architecture_of(device) / 10 : architecture_of(device) % 10;
+    return 0;
+}
+
 /* The rest is what `cudelta doctor` calls. Arguments that mean nothing here are left off. */
 
 int cuLaunchKernel(void)

@@ -4,6 +4,7 @@
  * where the real libraries are known to crash or hang.
  *
  * STAND_IN_DRIVER   the driver's version, 13000 by default
+ * STAND_IN_GPUS     the architecture of each, "90" by default
  * STAND_IN_RECORDS  the captured records that CUPTI's are made from
  * STAND_IN_WALKER   a real libcupti, whose cuptiActivityGetNextRecord is then used
  * STAND_IN_FAULT    one way to misbehave: search for stand_in_has_fault
@@ -29,7 +30,11 @@ enum stand_in_work {
 
 enum { STAND_IN_NODES = 3 };
 
+/* Calls of CUDA 12, which older headers lack. */
+enum { STAND_IN_LOAD_LIBRARY_DATA = 678, STAND_IN_LOAD_LIBRARY_FILE };
+
 struct stand_in_module {
+    const void *handle, *image; /* as cuLibraryLoadData takes them */
     const char *bytes;
     size_t size;
     bool is_compiled; /* from PTX, just before */
