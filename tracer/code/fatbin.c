@@ -6,9 +6,8 @@
 
 #include <lz4.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zstd.h>
-
-#include "common/array.h"
 
 #define MAGIC UINT32_C(0xba55ed50)
 
@@ -99,10 +98,14 @@ bool fatbin_read(const void *bytes, size_t size, uint32_t sm, cubin_visitor *vis
         return cubin_read(chosen.payload, entry->payload_size, visit, context, err);
     if (entry->plain_size > MAX_CUBIN_BYTES || entry->compressed_size > MAX_CUBIN_BYTES)
         return FAIL(err, "its cubin has over %d bytes", MAX_CUBIN_BYTES);
-    char *plain = array_new(entry->plain_size, 1, err);
-    bool ok = plain &&
-              (decompress(entry, chosen.payload, plain) || FAIL(err, "its cubin is damaged")) &&
+    /* Not from malloc, which after so large a block keeps more of the program's own freed memory.
+     */
+    char *plain = mmap(NULL, entry->plain_size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (plain == MAP_FAILED)
+        return FAIL_ERRNO(err, "no room for its cubin");
+    bool ok = (decompress(entry, chosen.payload, plain) || FAIL(err, "its cubin is damaged")) &&
               cubin_read(plain, entry->plain_size, visit, context, err);
-    free(plain);
+    munmap(plain, entry->plain_size);
     return ok;
 }
