@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "analyzer/account/sources.h"
-#include "analyzer/plan/counts.h"
 #include "analyzer/unknown.h"
 #include "common/text.h"
 

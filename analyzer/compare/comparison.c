@@ -3,7 +3,6 @@
 
 #include "analyzer/compare/causes.h"
 #include "analyzer/compare/measuring/measuring.h"
-#include "analyzer/compare/mix.h"
 #include "analyzer/compare/pairs/pairs.h"
 #include "analyzer/compare/verdict/verdict.h"
 #include "analyzer/unknown.h"

@@ -140,6 +140,12 @@ void digest_set_free(struct digest_set *set);
 double digest_step_ns(const struct digest *digest);
 /* The GPU that the step figures are of. Its numbers are 0 where unknown. */
 const struct device_info *digest_device(const struct digest *digest);
+/* False where its plan found several of its steps to be as much work as one of another run's. */
+static inline bool digest_step_is_unit(const struct digest *digest)
+{
+    return fabs(digest->work - (double)digest->steady_count) < 0.5;
+}
+
 static inline bool digest_is_paced(const struct digest *digest)
 {
     return digest->pace == PACE_CLOCK || digest->pace == PACE_REQUESTS;

@@ -52,7 +52,7 @@ static enum overlap overlap_of(const struct plan *plan, struct likeness likeness
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
         size_t count = steps_count(&own->steps), shared = 0, span = 0;
         for (size_t i = 0; i < count; i++) {
-            bool is_shared = plan->signed_by.items[own->signatures[i]].runs == plan->cut_count;
+            bool is_shared = plan->signatures.items[own->signatures[i]].runs == plan->cut_count;
             shared += is_shared;
             span = is_shared ? i + 1 : span;
         }

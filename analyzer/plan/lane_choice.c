@@ -5,11 +5,12 @@
 #include "analyzer/plan/stages.h"
 #include "common/parallel.h"
 
-static bool summarise(struct lane *lane, const struct plan_options *options, struct error *err)
+static bool summarise(void *lanes, size_t index, struct error *err)
 {
+    struct lane *lane = (struct lane *)lanes + index;
     struct steps steps = {0};
     size_t *calls = array_new(lane->tables->item_count, sizeof *calls, err);
-    bool ok = calls && cut_alone(&steps, lane, options, err) &&
+    bool ok = calls && cut_alone(&steps, lane, err) &&
               (steps.list.count == 0 || steps_finish(&steps, lane, err));
     struct lane_summary *summary = &lane->summary;
     summary->step_count = steps_count(&steps);
@@ -59,50 +60,14 @@ static bool sets_a_pace(const struct lane *lane, const lane_list *lanes)
            (double)lane->gpu_ns >= lane->parameters->minor_lane * (double)lanes->items->gpu_ns;
 }
 
-struct lane_jobs {
-    struct lane *lanes;
-    const struct plan_options *options;
-};
-
-static bool summarise_job(void *context, size_t index, struct error *err)
-{
-    enum { SPARSE_LANE = 4 }; /* it has at most one in so many of the run's ops */
-    const struct lane_jobs *jobs = context;
-    struct lane *lane = &jobs->lanes[index];
-    /* A range's steps depend on the work that was not selected too. */
-    if (lane->selection->by_range || lane->count > lane->run->ops.count / SPARSE_LANE)
-        return summarise(lane, jobs->options, err);
-    /* Among those of many ranks its ops lie far apart, and every pass would miss the cache. */
-    struct run run = *lane->run;
-    struct lane packed = *lane;
-    run.ops = (struct gpu_ops){0};
-    packed.run = &run;
-    packed.by_launch = column_new(lane->count, sizeof *packed.by_launch, err);
-    bool ok = packed.by_launch != NULL;
-    for (uint32_t at = 0; ok && at < lane->count; at++) {
-        struct gpu_op op = {LANE_OP(lane, at, start), LANE_OP(lane, at, end),
-                            LANE_OP(lane, at, work), LANE_OP(lane, at, stream),
-                            LANE_OP(lane, at, call)};
-        packed.by_launch[at] = at;
-        ok = gpu_ops_push(&run.ops, &op, err);
-    }
-    ok = ok && summarise(&packed, jobs->options, err);
-    lane->summary = packed.summary;
-    gpu_ops_free(&run.ops);
-    column_free(packed.by_launch);
-    return ok;
-}
-
 static bool find_slowest(struct run_plan *own, const struct plan_options *options,
                          struct error *err)
 {
     lane_list *lanes = &own->lanes;
-    if (!lanes_find(lanes, own->selection, own->tables, options->parameters, err))
+    if (!lanes_find(lanes, own->selection, own->tables, options, err) ||
+        (lanes->count > 1 && !parallel_each(lanes->count, summarise, lanes->items, err)))
         return false;
     own->lane = lanes->items;
-    struct lane_jobs jobs = {lanes->items, options};
-    if (lanes->count > 1 && !parallel_each(lanes->count, summarise_job, &jobs, err))
-        return false;
     for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
         if (sets_a_pace(lane, lanes) && is_slower(lane, own->lane))
             own->lane = lane;
@@ -115,11 +80,6 @@ static bool do_other_jobs(const lane_list *lanes)
         if (sets_a_pace(lane, lanes) && lane->summary.signature != lanes->items->summary.signature)
             return true;
     return false;
-}
-
-static bool keep_in_step(const struct run_plan *own)
-{
-    return own->lane->summary.collective_ns > 0 && !do_other_jobs(&own->lanes);
 }
 
 /* Lanes that launch the same kernels may have changed places, so they go by how much they work. */
@@ -143,19 +103,16 @@ static struct lane *counterpart_in(const struct run_plan *other, const struct ru
 /* How far a lane's step, and its own work in it, range over the runs; NAN if one lacks it. */
 static double change_in(const struct plan *plan, const struct lane *lane)
 {
-    double walls[] = {INFINITY, 0}, works[] = {INFINITY, 0};
-    for (size_t run = 0; run < plan->count; run++) {
-        const struct lane *it = counterpart_in(&plan->runs[run], plan->runs, lane);
-        if (!it || !sets_a_pace(it, &plan->runs[run].lanes) ||
-            (it->summary.step_count > 0) != (plan->runs[run].lane->summary.step_count > 0))
+    struct extent walls = NO_EXTENT, works = NO_EXTENT;
+    for (const struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
+        const struct lane *it = counterpart_in(own, plan->runs, lane);
+        if (!it || !sets_a_pace(it, &own->lanes) ||
+            (it->summary.step_count > 0) != (own->lane->summary.step_count > 0))
             return NAN;
-        double work = it->summary.gpu_ns - it->summary.collective_ns;
-        walls[0] = fmin(walls[0], it->summary.wall_ns);
-        walls[1] = fmax(walls[1], it->summary.wall_ns);
-        works[0] = fmin(works[0], work);
-        works[1] = fmax(works[1], work);
+        extend(&walls, it->summary.wall_ns);
+        extend(&works, it->summary.gpu_ns - it->summary.collective_ns);
     }
-    return walls[1] - walls[0] + works[1] - works[0];
+    return walls.most - walls.least + works.most - works.least;
 }
 
 static void prefer_most_changed(struct plan *plan)
@@ -163,16 +120,12 @@ static void prefer_most_changed(struct plan *plan)
     const struct run_plan *first = plan->runs;
     const struct lane *chosen = NULL;
     /* Among like lanes the slowest stands, unless another changed by clearly more. */
-    double most = do_other_jobs(&first->lanes)
-                      ? -1
-                      : change_in(plan, first->lane) + plan->options->parameters->least_host_noise *
-                                                           first->lane->summary.wall_ns;
-    for (size_t i = 0; i < first->lanes.count; i++) {
-        double change = change_in(plan, &first->lanes.items[i]);
-        if (change > most) {
-            most = change;
-            chosen = &first->lanes.items[i];
-        }
+    double noise = plan->options->parameters->least_host_noise * first->lane->summary.wall_ns;
+    double most = do_other_jobs(&first->lanes) ? -1 : change_in(plan, first->lane) + noise;
+    for (const struct lane *it = first->lanes.items; it < ARRAY_END(&first->lanes); it++) {
+        double change = change_in(plan, it);
+        chosen = change > most ? it : chosen;
+        most = change > most ? change : most;
     }
     for (size_t run = 0; chosen && run < plan->count; run++)
         plan->runs[run].lane = counterpart_in(&plan->runs[run], first, chosen);
@@ -185,7 +138,8 @@ bool choose_lanes(struct plan *plan, struct error *err)
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         if (own->source == SOURCE_TIMELINE && !find_slowest(own, plan->options, err))
             return false;
-        are_independent = are_independent && own->lanes.count > 1 && !keep_in_step(own);
+        are_independent &= own->lanes.count > 1 &&
+                           (own->lane->summary.collective_ns == 0 || do_other_jobs(&own->lanes));
     }
     if (are_independent)
         prefer_most_changed(plan);

@@ -3,61 +3,27 @@
 #include "common/parallel.h"
 #include "parser/model/order.h"
 
-/* Makes a lane for each process and device, and counts its ops. */
-static bool list_lanes(lane_list *lanes, uint32_t *lane_of_stream, struct lane blank,
-                       const struct selection *selection, struct error *err)
+bool lane_add(struct lane *lane, uint32_t op, struct error *err)
 {
-    const struct run *run = selection->run;
-    struct interner keys = {0};
-    bool ok = true;
-    for (uint32_t id = 0; ok && id < interner_count(&run->streams); id++) {
-        blank.process = run_stream(run, id)->process;
-        blank.device = run_stream(run, id)->device;
-        blank.summary = (struct lane_summary){.process = blank.process, .device = blank.device};
-        uint32_t key[] = {blank.process, blank.device};
-        ok = interner_add(&keys, key, sizeof key, &lane_of_stream[id], err) &&
-             (lane_of_stream[id] < lanes->count || ARRAY_PUSH(lanes, err, blank));
-    }
-    interner_free(&keys);
-    for (size_t op = 0; ok && lanes->count > 0 && op < run->ops.count; op++) {
-        if (!selection_holds_op(selection, op))
-            continue;
-        struct lane *lane = &lanes->items[lane_of_stream[run->ops.stream[op]]];
-        lane->count++;
-        lane->gpu_ns += run->ops.end[op] - run->ops.start[op];
-    }
-    return ok;
-}
-
-static bool order_by_start(lane_list *lanes, const uint32_t *lane_of_stream,
-                           const struct selection *selection, struct error *err)
-{
-    const struct gpu_ops *ops = &selection->run->ops;
-    for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++) {
-        if (lane->count == ops->count)
-            return true;
-        lane->by_start = column_new(lane->count, sizeof *lane->by_start, err);
-        if (!lane->by_start)
-            return false;
-        lane->count = 0;
-    }
-    for (size_t op = 0; lanes->count > 0 && op < ops->count; op++) {
-        struct lane *lane = &lanes->items[lane_of_stream[ops->stream[op]]];
-        if (selection_holds_op(selection, op))
-            lane->by_start[lane->count++] = (uint32_t)op;
-    }
+    bool is_full = (lane->count & (lane->count - 1)) == 0; /* it grows by doubling */
+    if (is_full && !column_resize(&lane->by_launch, 2 * lane->count + 1, sizeof op, err))
+        return false;
+    lane->by_launch[lane->count++] = op;
     return true;
 }
 
+/* The lane's ops come in the order of their starts. */
 static bool order_by_launch(void *lanes, size_t index, struct error *err)
 {
     struct lane *lane = (struct lane *)lanes + index;
     int64_t *launches = column_new(lane->count, sizeof *launches, err);
-    if (!launches)
-        return false;
-    for (size_t at = 0; at < lane->count; at++)
-        launches[at] = launch_time_of(lane->run, lane_op_by_start(lane, at));
-    lane->by_launch = order_by_keys(launches, lane->count, err);
+    for (size_t at = 0; launches && at < lane->count; at++)
+        launches[at] = lane_launch_at(lane, at);
+    if (lane->count < lane->run->ops.count)
+        lane->by_start = lane->by_launch;
+    else
+        column_free(lane->by_launch);
+    lane->by_launch = launches ? order_by_keys(launches, lane->count, err) : NULL;
     column_free(launches);
     for (size_t at = 0; lane->by_launch && at < lane->count; at++)
         lane->by_launch[at] = lane_op_by_start(lane, lane->by_launch[at]);
@@ -76,21 +42,33 @@ static int compare_lanes(const void *left, const void *right)
 }
 
 bool lanes_find(lane_list *lanes, const struct selection *selection, const struct tables *tables,
-                const struct parameters *parameters, struct error *err)
+                const struct plan_options *options, struct error *err)
 {
     const struct run *run = selection->run;
-    struct lane blank = {.run = run,
-                         .selection = selection,
-                         .tables = tables,
-                         .parameters = parameters,
-                         .thread = NO_ID};
+    struct interner keys = {0};
     uint32_t *lane_of_stream = array_new(interner_count(&run->streams), sizeof(uint32_t), err);
-    bool ok = lane_of_stream && list_lanes(lanes, lane_of_stream, blank, selection, err) &&
-              order_by_start(lanes, lane_of_stream, selection, err);
+    bool ok = lane_of_stream != NULL;
+    for (uint32_t id = 0; ok && id < interner_count(&run->streams); id++) {
+        uint32_t key[] = {run_stream(run, id)->process, run_stream(run, id)->device};
+        struct lane lane = {
+            run,     selection,           tables,
+            options, options->parameters, key[0],
+            key[1],  .thread = NO_ID,     .summary = {.process = key[0], .device = key[1]}};
+        ok = interner_add(&keys, key, sizeof key, &lane_of_stream[id], err) &&
+             (lane_of_stream[id] < lanes->count || ARRAY_PUSH(lanes, err, lane));
+    }
+    for (uint32_t op = 0; ok && lanes->count > 0 && op < run->ops.count; op++) {
+        struct lane *lane = &lanes->items[lane_of_stream[run->ops.stream[op]]];
+        if (selection_holds_op(selection, op)) {
+            lane->gpu_ns += run->ops.end[op] - run->ops.start[op];
+            ok = lane_add(lane, op, err);
+        }
+    }
+    interner_free(&keys);
     free(lane_of_stream);
     array_sort(lanes->items, lanes->count, sizeof *lanes->items, compare_lanes);
     while (lanes->count > 0 && lanes->items[lanes->count - 1].count == 0)
-        column_free(lanes->items[--lanes->count].by_start);
+        lanes->count--;
     return ok && parallel_each(lanes->count, order_by_launch, lanes->items, err);
 }
 

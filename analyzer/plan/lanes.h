@@ -2,7 +2,8 @@
 #ifndef ANALYZER_PLAN_LANES_H
 #define ANALYZER_PLAN_LANES_H
 
-#include "analyzer/plan/parameters.h"
+#include "analyzer/plan/options.h"
+#include "analyzer/stats/extent.h"
 #include "analyzer/tables/tables.h"
 
 typedef ARRAY(uint32_t) position_list;
@@ -19,7 +20,8 @@ struct lane {
     const struct run *run;
     const struct selection *selection;
     const struct tables *tables;
-    const struct parameters *parameters;
+    const struct plan_options *options;
+    const struct parameters *parameters; /* of those */
     uint32_t process, device;
     uint32_t thread; /* NO_ID, unless this is one thread's part of a lane */
     int64_t gpu_ns;
@@ -33,9 +35,11 @@ typedef ARRAY(struct lane) lane_list;
 
 /* The busiest first. */
 MUST_CHECK bool lanes_find(lane_list *lanes, const struct selection *selection,
-                           const struct tables *tables, const struct parameters *parameters,
+                           const struct tables *tables, const struct plan_options *options,
                            struct error *err);
 void lanes_free(lane_list *lanes);
+/* Appends to by_launch. */
+MUST_CHECK bool lane_add(struct lane *lane, uint32_t op, struct error *err);
 
 static inline uint32_t lane_op_by_start(const struct lane *lane, size_t position)
 {

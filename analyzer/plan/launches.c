@@ -1,6 +1,6 @@
 #include "analyzer/plan/launches.h"
 
-#include <math.h>
+#include <string.h>
 
 /*
  * Only the two launching threads count: a polling thread's waits say nothing of the loop. `next` is
@@ -21,9 +21,9 @@ static unsigned waits_between(const struct run *run, size_t *next, uint32_t earl
     return marks;
 }
 
-static void list(struct launch_order *launches, bool kernels_only)
+static void list(struct launch_order *order, bool kernels_only)
 {
-    const struct lane *lane = launches->lane;
+    const struct lane *lane = order->lane;
     const struct run *run = lane->run;
     uint32_t previous_call = NO_ID, call_before_that = NO_ID;
     size_t next_wait = 0;
@@ -40,8 +40,8 @@ static void list(struct launch_order *launches, bool kernels_only)
             marks |= waits_between(run, &next_wait, previous_call, call);
         /* Only a graph launches several kernels with one call. */
         if (call != NO_ID && call == previous_call && call != call_before_that)
-            launches->items[launches->count - 1].marks |= 1U << STARTS_GRAPH;
-        launches->items[launches->count++] =
+            order->items[order->count - 1].marks |= 1U << STARTS_GRAPH;
+        order->items[order->count++] =
             (struct launch){(uint32_t)at, LANE_OP(lane, at, work), marks};
         marks = 0;
         call_before_that = previous_call;
@@ -62,48 +62,89 @@ static void cover(struct recurrence *recurrence, uint32_t length)
     recurrence->latest_length = length;
 }
 
-static void note(struct recurrence *recurrence, uint32_t at, struct launch launch)
+/* `is_inside` is NULL for a launch that has no stack. */
+static void note(struct recurrence *recurrence, uint32_t at, unsigned marks, const bool *is_inside)
 {
     if (recurrence->count++ == 0)
         recurrence->first = at;
     else
         cover(recurrence, at - recurrence->latest);
     recurrence->latest = at;
-    recurrence->after_input += launch.marks >> AFTER_INPUT & 1;
-    recurrence->after_wait += launch.marks >> AFTER_WAIT & 1;
+    recurrence->after_input += marks >> AFTER_INPUT & 1;
+    recurrence->after_wait += marks >> AFTER_WAIT & 1;
+    if (is_inside)
+        *(*is_inside ? &recurrence->is_inside : &recurrence->is_outside) = true;
 }
 
-bool launch_order_make(struct launch_order *launches, const struct lane *lane, struct error *err)
+static void note_all(const struct launch_order *order, const bool *frame_is_inside)
 {
-    size_t count = MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_count;
-    struct recurrence *recurrences = array_new(count, sizeof *recurrences, err);
-    *launches = (struct launch_order){lane, column_new(lane->count, sizeof(struct launch), err),
-                                      recurrences, 0, count};
-    if (!launches->items || !recurrences)
-        return false;
-    list(launches, true);
-    if (launches->count == 0)
-        list(launches, false);
-    for (uint32_t at = 0; at < launches->count; at++) {
-        struct launch launch = launches->items[at];
-        note(&recurrences[symbol_of_shape(launch)], at, launch);
-        note(&recurrences[symbol_of_name(launches, launch)], at, launch);
+    const uint32_t *frames = frame_is_inside ? order->lane->run->calls.frame : NULL;
+    struct recurrence *symbols = order->symbols.items;
+    for (uint32_t at = 0; at < order->count; at++) {
+        struct launch launch = order->items[at];
+        uint32_t call = frames ? LANE_OP(order->lane, launch.position, call) : NO_ID;
+        const bool *is_inside =
+            call == NO_ID || frames[call] == NO_ID ? NULL : &frame_is_inside[frames[call]];
+        note(&symbols[symbol_of_shape(launch)], at, launch.marks, is_inside);
+        note(&symbols[symbol_of_name(order, launch)], at, launch.marks, is_inside);
         for (unsigned mark = 0; launch.marks >> mark; mark++)
             if (launch.marks >> mark & 1)
-                note(&recurrences[mark], at, launch);
+                note(&symbols[mark], at, launch.marks, is_inside);
     }
-    for (struct recurrence *next = recurrences; next < recurrences + count; next++) {
+}
+
+/* "answer" names a function, and also the method that Python calls "Service.answer". */
+static bool *find_frames_inside(const struct run *run, const char *function, struct error *err)
+{
+    size_t length = strcspn(function, "(");
+    bool *is_inside = array_new(interner_count(&run->frames), sizeof *is_inside, err);
+    for (uint32_t id = 0; is_inside && id < interner_count(&run->frames); id++) {
+        const struct frame *frame = run_frame(run, id);
+        const char *name = run_string(run, frame->function);
+        const char *tail = name + (strlen(name) > length ? strlen(name) - length : 0);
+        is_inside[id] = (frame->caller != NO_ID && is_inside[frame->caller]) ||
+                        (!strncmp(tail, function, length) && (tail == name || tail[-1] == '.'));
+    }
+    return is_inside;
+}
+
+/*
+ * Stacks are sampled, so they cannot tell where one call of a function ends and the next begins.
+ * But a kernel that is only ever launched inside the function recurs with its calls.
+ */
+bool launch_order_make(struct launch_order *order, const struct lane *lane, const char *function,
+                       struct error *err)
+{
+    size_t count = MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_count;
+    *order = (struct launch_order){
+        lane, lane->parameters, column_new(lane->count, sizeof(struct launch), err),
+        .symbols = {array_new(count, sizeof(struct recurrence), err), count, count}};
+    bool *is_inside = NULL;
+    if (!order->items || !order->symbols.items ||
+        (function && !(is_inside = find_frames_inside(lane->run, function, err))))
+        return false;
+    list(order, true);
+    if (order->count == 0)
+        list(order, false);
+    note_all(order, is_inside);
+    free(is_inside);
+    double best = 0;
+    for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++) {
         /* What precedes the first and follows the last makes up one more step. */
-        next->count++;
-        cover(next, next->first + (uint32_t)launches->count - next->latest);
-        next->count--;
-        next->length /= fmax(next->covered, 1);
+        it->count++;
+        cover(it, it->first + (uint32_t)order->count - it->latest);
+        it->length /= fmax(it->covered, 1);
+        it->is_spent = --it->count < lane->parameters->least_repeats ||
+                       (function && (it->is_outside || !it->is_inside));
+        best = it->is_spent ? best : fmax(best, it->covered);
     }
+    for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++)
+        it->is_spent |= it->covered < lane->parameters->least_coverage * best;
     return true;
 }
 
-void launch_order_free(struct launch_order *launches)
+void launch_order_free(struct launch_order *order)
 {
-    column_free(launches->items);
-    free(launches->symbols);
+    column_free(order->items);
+    ARRAY_FREE(&order->symbols);
 }

@@ -24,6 +24,7 @@ struct recurrence {
     double covered;                   /* by lengths that are like their neighbours' */
     double length;                    /* the usual one */
     bool is_spent;                    /* its level is listed, or it cannot mark one */
+    bool is_inside, is_outside;       /* the function, in some of its launches' stacks */
     uint32_t rounds, latest_round;    /* that launch it, of the level that was last looked at */
     double ns;
 };
@@ -31,24 +32,25 @@ struct recurrence {
 /* In a lane that launches no kernels, its transfers stand in for them. */
 struct launch_order {
     const struct lane *lane;
-    struct launch *items;
-    struct recurrence *symbols;
-    size_t count, symbol_count;
+    const struct parameters *parameters;
+    struct launch *items; /* a column */
+    size_t count;
+    ARRAY(struct recurrence) symbols;
 };
 
-/* Free the result after a failure too. */
-MUST_CHECK bool launch_order_make(struct launch_order *launches, const struct lane *lane,
-                                  struct error *err);
-void launch_order_free(struct launch_order *launches);
+/* With a function's name, only its own symbols can mark a level. Free it after a failure too. */
+MUST_CHECK bool launch_order_make(struct launch_order *order, const struct lane *lane,
+                                  const char *function, struct error *err);
+void launch_order_free(struct launch_order *order);
 
 static inline uint32_t symbol_of_shape(struct launch launch)
 {
     return MARK_COUNT + launch.work;
 }
 
-static inline uint32_t symbol_of_name(const struct launch_order *launches, struct launch launch)
+static inline uint32_t symbol_of_name(const struct launch_order *order, struct launch launch)
 {
-    const struct lane *lane = launches->lane;
+    const struct lane *lane = order->lane;
     return MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_of_work[launch.work];
 }
 

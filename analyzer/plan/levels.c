@@ -11,7 +11,7 @@
  */
 #include "analyzer/plan/levels.h"
 
-#include "analyzer/plan/markers.h"
+#include "analyzer/plan/steps.h"
 #include "analyzer/stats/quantile.h"
 
 /* A step begins most plainly with its input, or else after a wait. */
@@ -24,7 +24,7 @@ static double merit_of(const struct recurrence *symbol)
 static struct recurrence *best_symbol(const struct launch_order *all)
 {
     struct recurrence *best = NULL;
-    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++)
+    for (struct recurrence *it = all->symbols.items; it < ARRAY_END(&all->symbols); it++)
         if (!it->is_spent && (!best || merit_of(it) > merit_of(best) ||
                               (merit_of(it) == merit_of(best) && it->first < best->first)))
             best = it;
@@ -32,51 +32,46 @@ static struct recurrence *best_symbol(const struct launch_order *all)
 }
 
 /* Uploads and memsets just before a step's first kernel are its own; a download ends the last. */
-static uint32_t start_of_step(const struct launch_order *launches, size_t launch)
+static uint32_t start_of_step(const struct launch_order *order, size_t launch)
 {
-    uint32_t at = launches->items[launch].position;
-    uint32_t floor = launch ? launches->items[launch - 1].position + 1 : 0;
-    while (at > floor && lane_work_at(launches->lane, at - 1)->direction != COPY_DEVICE_TO_HOST)
+    uint32_t at = order->items[launch].position;
+    uint32_t floor = launch ? order->items[launch - 1].position + 1 : 0;
+    while (at > floor && lane_work_at(order->lane, at - 1)->direction != COPY_DEVICE_TO_HOST)
         at--;
     return at;
 }
 
-static bool has_symbol(const struct launch_order *launches, struct launch launch, uint32_t symbol)
-{
-    return symbol < MARK_COUNT
-               ? launch.marks >> symbol & 1
-               : symbol == symbol_of_shape(launch) || symbol == symbol_of_name(launches, launch);
-}
-
 /* Start-up uses the loop's symbols too, but in quick succession. */
-static bool list_starts(struct level *level, const struct launch_order *launches, uint32_t symbol,
+static bool list_starts(struct level *level, const struct launch_order *order, uint32_t symbol,
                         struct error *err)
 {
     position_list *starts = &level->starts;
-    if (!ARRAY_RESERVE(starts, launches->symbols[symbol].count + 1, err))
+    if (!ARRAY_RESERVE(starts, order->symbols.items[symbol].count + 1, err))
         return false;
     size_t first = 0, waits = 0;
     bool has_waited = false;
-    double shortest = level->length / pow(launches->lane->parameters->level_ratio, 4);
-    for (size_t at = 0; at < launches->count; at++) {
-        has_waited |= launches->items[at].marks >> AFTER_WAIT & 1;
-        if (!has_symbol(launches, launches->items[at], symbol))
+    double shortest = level->length / pow(order->parameters->level_ratio, 4);
+    for (size_t at = 0; at < order->count; at++) {
+        struct launch it = order->items[at];
+        has_waited |= it.marks >> AFTER_WAIT & 1;
+        if (symbol < MARK_COUNT
+                ? !(it.marks >> symbol & 1)
+                : symbol != symbol_of_shape(it) && symbol != symbol_of_name(order, it))
             continue;
         if (starts->count == 1 && (double)(at - first) < shortest)
             starts->count = waits = 0;
         /* No wait comes before a loop's first step, but it begins as the next one does. */
         if (starts->count == 1 && symbol == AFTER_WAIT && 2 * first >= at &&
-            launches->items[2 * first - at].work == launches->items[first].work) {
+            order->items[2 * first - at].work == order->items[first].work) {
             starts->items[starts->count++] = starts->items[0];
-            starts->items[0] = start_of_step(launches, 2 * first - at);
+            starts->items[0] = start_of_step(order, 2 * first - at);
         }
         first = at;
-        starts->items[starts->count++] = start_of_step(launches, at);
+        starts->items[starts->count++] = start_of_step(order, at);
         waits += has_waited;
         has_waited = false;
     }
-    level->has_wait =
-        (double)waits * launches->lane->parameters->level_ratio > (double)starts->count;
+    level->has_wait = (double)waits * order->parameters->level_ratio > (double)starts->count;
     return true;
 }
 
@@ -149,63 +144,48 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
     return ok;
 }
 
-static bool add_level(struct levels *levels, const struct launch_order *launches,
+static bool add_level(struct levels *levels, const struct launch_order *order,
                       struct recurrence *chosen, struct error *err)
 {
-    const struct parameters *parameters = launches->lane->parameters;
-    uint32_t symbol = (uint32_t)(chosen - launches->symbols);
-    for (struct recurrence *it = launches->symbols; it < launches->symbols + launches->symbol_count;
-         it++)
-        it->is_spent |=
-            it == chosen || fmax(it->length, chosen->length) <
-                                fmin(it->length, chosen->length) * parameters->level_ratio;
+    uint32_t symbol = (uint32_t)(chosen - order->symbols.items);
+    for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++)
+        it->is_spent |= it == chosen ||
+                        are_near(it->length, chosen->length, order->parameters->level_ratio - 1);
     struct level level = {.length = chosen->length};
     bool repeats = false;
-    bool ok = list_starts(&level, launches, symbol, err) &&
-              ((double)level.starts.count < parameters->least_repeats ||
-               describe_level(&level, &repeats, launches->lane, err)) &&
+    bool ok = list_starts(&level, order, symbol, err) &&
+              ((double)level.starts.count < order->parameters->least_repeats ||
+               describe_level(&level, &repeats, order->lane, err)) &&
               (!repeats || ARRAY_PUSH(&levels->list, err, level));
     if (ok && repeats && chosen->after_input < chosen->count)
-        move_starts_to_gaps(&level.starts, launches->lane);
+        move_starts_to_gaps(&level.starts, order->lane);
     if (!ok || !repeats)
         ARRAY_FREE(&level.starts);
     return ok;
-}
-
-static void spend_uneven_symbols(const struct launch_order *all)
-{
-    double best = 0;
-    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++) {
-        it->is_spent |= it->count < all->lane->parameters->least_repeats;
-        best = it->is_spent ? best : fmax(best, it->covered);
-    }
-    for (struct recurrence *it = all->symbols; it < all->symbols + all->symbol_count; it++)
-        it->is_spent |= it->covered < all->lane->parameters->least_coverage * best;
 }
 
 /*
  * The share of GPU time in kernels of the loop that few of the inner repetitions launch. Steps that
  * wait can be of several types, so over those an outer level adds only what comes once in it.
  */
-static double share_added(const struct launch_order *launches, const struct level *inner,
+static double share_added(const struct launch_order *order, const struct level *inner,
                           const struct level *outer)
 {
     uint32_t round = 0;
-    for (const struct launch *it = launches->items; it < ARRAY_END(launches); it++) {
+    for (const struct launch *it = order->items; it < ARRAY_END(order); it++) {
         while (round < inner->starts.count && inner->starts.items[round] <= it->position)
             round++;
-        struct recurrence *name = &launches->symbols[symbol_of_name(launches, *it)];
-        name->ns += (double)lane_ns_at(launches->lane, it->position);
+        struct recurrence *name = &order->symbols.items[symbol_of_name(order, *it)];
+        name->ns += (double)lane_ns_at(order->lane, it->position);
         name->rounds += name->latest_round != round;
         name->latest_round = round;
     }
-    double ratio = launches->lane->parameters->level_ratio, once = (double)outer->starts.count;
+    double ratio = order->parameters->level_ratio, once = (double)outer->starts.count;
     double all = 0, added = 0;
-    for (struct recurrence *it = launches->symbols; it < launches->symbols + launches->symbol_count;
-         it++) {
+    for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++) {
         all += it->ns;
-        if (it->count >= launches->lane->parameters->least_repeats &&
-            it->latest > launches->count / 2 && it->rounds > (inner->has_wait ? once / ratio : 0) &&
+        if (it->count >= order->parameters->least_repeats && it->latest > order->count / 2 &&
+            it->rounds > (inner->has_wait ? once / ratio : 0) &&
             it->rounds < (double)inner->starts.count / ratio &&
             (it->rounds < once * ratio || !inner->has_wait))
             added += it->ns;
@@ -220,24 +200,24 @@ static double share_added(const struct launch_order *launches, const struct leve
  * groups. Repetitions that do not wait are layers too, unless the outer level adds next to nothing
  * and its groups vary, as a timer's do, or are mere pairs that do not wait either.
  */
-static bool merely_groups(const struct launch_order *launches, const struct level *innermost,
+static bool merely_groups(const struct launch_order *order, const struct level *innermost,
                           const struct level *inner, struct level *outer)
 {
-    double few = launches->lane->parameters->least_repeats, groups = (double)outer->starts.count;
-    bool is_of_thread = launches->lane->thread != NO_ID;
+    double few = order->parameters->least_repeats, groups = (double)outer->starts.count;
+    bool is_of_thread = order->lane->thread != NO_ID;
     /* No other run corrects a thread's unit, so small groups of its requests are never one. */
     if (is_of_thread && inner->has_wait && outer->length < few * few * inner->length)
         return true;
     bool are_layers = inner->length < few * innermost->length && !is_of_thread &&
                       groups * groups >= (double)inner->starts.count && outer->spread == 1;
-    double added = share_added(launches, inner, outer);
-    outer->is_slight = added < launches->lane->parameters->slight_work;
+    double added = share_added(order, inner, outer);
+    outer->is_slight = added < order->parameters->slight_work;
     bool are_pairs = !outer->has_wait && outer->length < few * inner->length;
     return (outer->is_slight && (inner->has_wait ? !are_layers : are_pairs)) ||
-           (added < launches->lane->parameters->least_trait && outer->spread > 1);
+           (added < order->parameters->least_trait && outer->spread > 1);
 }
 
-static size_t preferred_level(const struct levels *levels, const struct launch_order *launches)
+static size_t preferred_level(const struct levels *levels, const struct launch_order *order)
 {
     struct level *list = levels->list.items;
     for (size_t i = 0; i < levels->list.count; i++) {
@@ -245,16 +225,16 @@ static size_t preferred_level(const struct levels *levels, const struct launch_o
             continue;
         list[i].is_slight =
             i > 0 && list[i - 1].has_wait &&
-            share_added(launches, &list[i - 1], &list[i]) < launches->lane->parameters->slight_work;
+            share_added(order, &list[i - 1], &list[i]) < order->parameters->slight_work;
         return i;
     }
     size_t chosen = 0;
     for (size_t i = 1; i < levels->list.count; i++) {
         /* What recurs at random, as one of a service's models does, is no loop unless it waits. */
-        if (list[i].spread > launches->lane->parameters->level_ratio &&
+        if (list[i].spread > order->parameters->level_ratio &&
             (list[chosen].has_wait || !list[i].has_wait))
             continue;
-        if (merely_groups(launches, list, &list[chosen], &list[i]))
+        if (merely_groups(order, list, &list[chosen], &list[i]))
             break;
         chosen = i;
     }
@@ -284,17 +264,14 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
 {
     if (!work_recurs(lane))
         return true;
-    struct launch_order launches;
-    bool ok = launch_order_make(&launches, lane, err) &&
-              (!function || spend_symbols_outside(&launches, function, err));
-    if (ok)
-        spend_uneven_symbols(&launches);
-    for (struct recurrence *symbol; ok && (symbol = best_symbol(&launches));)
-        ok = add_level(levels, &launches, symbol, err);
+    struct launch_order order;
+    bool ok = launch_order_make(&order, lane, function, err);
+    for (struct recurrence *symbol; ok && (symbol = best_symbol(&order));)
+        ok = add_level(levels, &order, symbol, err);
     array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
     if (ok && levels->list.count > 0)
-        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &launches);
-    launch_order_free(&launches);
+        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &order);
+    launch_order_free(&order);
     return ok;
 }
 

@@ -7,8 +7,7 @@
 #define ANALYZER_PLAN_PARAMETERS_H
 
 #define PARAMETERS(X)                                                                              \
-    /* Warm-up and a cut-off last step move call counts by a little; other work moves them more.   \
-     */                                                                                            \
+    /* Warm-up and a cut-off last step move call counts by less than this; other work, more. */    \
     X(same_ratio, 0.03)                                                                            \
     /* A ratio of work wins the vote only with this many times the votes of the next. */           \
     X(clear_lead, 1.5)                                                                             \
@@ -30,8 +29,7 @@
     X(few_steps, 5)                                                                                \
     /* A step has not settled while it takes this share longer than is usual for its type. */      \
     X(unsettled, 0.25)                                                                             \
-    /* Settling beyond those takes at most this share of the steps, so that a slow phase is still  \
-     * timed. */                                                                                   \
+    /* Further settling takes at most this share of the steps, so a slow phase is timed. */        \
     X(most_warmup, 0.25)                                                                           \
     /* A GPU with under this share of the busiest one's work only assists, and sets no pace. */    \
     X(minor_lane, 0.05)                                                                            \

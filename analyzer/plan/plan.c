@@ -1,22 +1,5 @@
 #include "analyzer/plan/stages.h"
 
-static void enter_totals(struct plan *plan, size_t run)
-{
-    struct run_plan *own = &plan->runs[run];
-    own->operation_of_item = plan->operations.runs.items[run].of_item;
-    own->work = own->steps_per_work = 1;
-    plan->timeline_count += own->source == SOURCE_TIMELINE;
-    for (size_t i = 0; i < own->tables->item_count; i++) {
-        const struct item *item = &own->tables->items[i];
-        if (item->kind == WORK_KERNEL && own->source == SOURCE_TIMELINE)
-            presence_add(&plan->launched_by[own->operation_of_item[i]], run);
-        if (item->kind == WORK_KERNEL ||
-            (item->kind == WORK_LAYER && own->source == SOURCE_SUMMARY))
-            plan->in_all.calls[own->operation_of_item[i] * plan->count + run] +=
-                (double)item->timing.count;
-    }
-}
-
 static bool share_operations(struct plan *plan, struct error *err)
 {
     struct operations *all = &plan->operations;
@@ -28,8 +11,21 @@ static bool share_operations(struct plan *plan, struct error *err)
         !ballot_init(&plan->in_steps, all->count, plan->count, &plan->arena, err) ||
         !(plan->launched_by = arena_new(&plan->arena, all->count, sizeof(struct presence), err)))
         return false;
-    for (size_t run = 0; run < plan->count; run++)
-        enter_totals(plan, run);
+    for (size_t run = 0; run < plan->count; run++) {
+        struct run_plan *own = &plan->runs[run];
+        const uint32_t *operation = own->operation_of_item = all->runs.items[run].of_item;
+        own->work = own->steps_per_work = 1;
+        plan->timeline_count += own->source == SOURCE_TIMELINE;
+        for (size_t i = 0; i < own->tables->item_count; i++) {
+            const struct item *item = &own->tables->items[i];
+            if (item->kind == WORK_KERNEL && own->source == SOURCE_TIMELINE)
+                presence_add(&plan->launched_by[operation[i]], run);
+            if (item->kind == WORK_KERNEL ||
+                (item->kind == WORK_LAYER && own->source == SOURCE_SUMMARY))
+                plan->in_all.calls[operation[i] * plan->count + run] += (double)item->timing.count;
+        }
+    }
+    ballot_count(&plan->in_all, plan->options->parameters);
     return true;
 }
 
@@ -74,7 +70,6 @@ void plan_free(struct plan *plan)
         steps_free(&own->steps);
     }
     operations_free(&plan->operations);
-    interner_free(&plan->signatures);
-    ARRAY_FREE(&plan->signed_by);
+    presences_free(&plan->signatures);
     arena_free(&plan->arena);
 }

@@ -21,8 +21,8 @@ struct traffic {
 /* A type of step in one run. */
 struct phase {
     double median_ns;
-    size_t count, steady_count;
-    int64_t key[2]; /* equal for such steps in every run */
+    int64_t count, steady_count;
+    uint64_t key; /* equal for such steps in every run */
 };
 
 /* The first four fields are given to plan_make, and must outlive the plan. */
@@ -55,8 +55,7 @@ struct plan {
     const struct plan_options *options;
     struct operations operations;
     struct presence *launched_by; /* for each operation: the timelines that launch it as a kernel */
-    struct interner signatures;
-    ARRAY(struct presence) signed_by;
+    struct presences signatures;
     struct ballot in_all, in_steps;
     struct arena arena;
     enum work_basis basis;
@@ -68,5 +67,8 @@ struct plan {
 MUST_CHECK bool plan_make(struct plan *plan, struct error *err);
 /* Frees what plan_make added. */
 void plan_free(struct plan *plan);
+
+/* Whether what a summary calls that often runs in the steady state, and not only at start-up. */
+bool calls_are_steady(int64_t calls, int64_t steps);
 
 #endif

@@ -17,11 +17,17 @@ void choose_stretch(struct plan *plan);
 /* Sets the work of the other runs, and the basis if there are any. */
 void weigh_totals(struct plan *plan);
 
+/* The number of steps behind a summary's call counts; 0 where they show no repetition. */
+int64_t steps_from_counts(const struct tables *tables);
+/*
+ * A step for each range named `marker`. Without a name, it looks for a range that recurs about
+ * `work_count` times, as the kernels do. The list stays empty where there is none.
+ */
+MUST_CHECK bool cut_at_markers(struct steps *steps, const struct lane *lane, const char *marker,
+                               size_t work_count, struct error *err);
 /* Cuts a lane by itself; into no steps if nothing repeats. Both cuts leave steps_finish to do. */
-MUST_CHECK bool cut_alone(struct steps *steps, const struct lane *lane,
-                          const struct plan_options *options, struct error *err);
+MUST_CHECK bool cut_alone(struct steps *steps, const struct lane *lane, struct error *err);
 /* Into none, unless several threads each have steps of their own. Reorders the lane's ops. */
-MUST_CHECK bool cut_by_thread(struct steps *steps, struct lane *lane,
-                              const struct plan_options *options, struct error *err);
+MUST_CHECK bool cut_by_thread(struct steps *steps, struct lane *lane, struct error *err);
 
 #endif

@@ -14,10 +14,10 @@ struct contents {
 /* Whether a kernel is more than slight in a step that launches it. */
 static bool is_trait(const struct item *item, const struct run_plan *own)
 {
-    double steps = (double)own->steps.list.count;
-    return (item->kind == WORK_KERNEL || item->kind == WORK_GRAPH) &&
-           (double)item->timing.total / fmin((double)item->timing.count, steps) >
-               own->lane->parameters->least_trait * (double)own->lane->gpu_ns / steps;
+    double spread = fmax((double)own->steps.list.count / (double)item->timing.count, 1);
+    return kind_computes(item->kind) &&
+           (double)item->timing.total * spread >
+               own->lane->parameters->least_trait * (double)own->lane->gpu_ns;
 }
 
 /* `seen_in` holds, for each item, how many steps had begun when it last came. */
@@ -49,24 +49,13 @@ static struct contents read_step(struct plan *plan, size_t run, uint32_t step, u
     return all;
 }
 
-static bool enter_step(struct plan *plan, size_t run, size_t step, struct contents contents,
-                       struct error *err)
+static void add_traffic(struct traffic *traffic, struct contents contents, bool is_late)
 {
-    struct traffic *traffic = &plan->runs[run].traffic;
-    uint32_t *id = &plan->runs[run].signatures[step];
-    if (!interner_add(&plan->signatures, &contents.signature, sizeof contents.signature, id, err) ||
-        (*id == plan->signed_by.count && !ARRAY_PUSH(&plan->signed_by, err, (struct presence){0})))
-        return false;
-    presence_add(&plan->signed_by.items[*id], run);
-    if (step == 0)
-        return true;
-    traffic->later_inputs +=
-        contents.input > 0 && (double)step >= plan->options->parameters->few_steps;
+    traffic->later_inputs += contents.input > 0 && is_late;
     traffic->most_input = fmax(traffic->most_input, contents.input);
     traffic->input += contents.input / (traffic->steps - 1);
     traffic->downloads += contents.downloads / (traffic->steps - 1);
     traffic->blocks += contents.blocks / (traffic->steps - 1);
-    return true;
 }
 
 static void describe_phase(struct run_plan *own, size_t type, int64_t *times)
@@ -76,10 +65,10 @@ static void describe_phase(struct run_plan *own, size_t type, int64_t *times)
         if (own->steps.list.items[i].type != type)
             continue;
         times[phase->count++] = step_ns(&own->steps.list.items[i]);
-        phase->key[0] = own->signatures[i];
+        phase->key = scatter(own->signatures[i]);
     }
-    phase->key[1] = size_class_of(own->steps.input_bytes[type], own->lane->parameters);
-    phase->median_ns = (double)median_of(times, phase->count);
+    phase->key += (uint64_t)size_class_of(own->steps.input_bytes[type], own->lane->parameters);
+    phase->median_ns = (double)median_of(times, (size_t)phase->count);
 }
 
 static bool describe(struct plan *plan, size_t run, struct interner *keys, struct arena *scratch,
@@ -104,7 +93,11 @@ static bool describe(struct plan *plan, size_t run, struct interner *keys, struc
         uint64_t key[] = {contents.traits + is_epilogue,
                           (uint64_t)size_class_of(inputs[i], own->lane->parameters)};
         ok = interner_add(keys, key, sizeof key, &key_of[i], err) &&
-             (is_epilogue || enter_step(plan, run, i, contents, err));
+             (is_epilogue ||
+              presences_add(&plan->signatures, &contents.signature, sizeof contents.signature, run,
+                            &own->signatures[i], err));
+        if (i > 0 && !is_epilogue)
+            add_traffic(&own->traffic, contents, i >= own->lane->parameters->few_steps);
         ranks[key_of[i]] -= step_ns(&steps->list.items[i]);
     }
     /* The types with the most time keep their own numbers, and the rest share the last. */

@@ -16,34 +16,29 @@ static bool is_slow(const struct step *step, const struct run_plan *own)
            own->phases[step->type].median_ns * (1 + own->lane->parameters->unsettled);
 }
 
-/* Where events were lost, work launched during the gap may be missing though it ran after it. */
-static void leave_out_gaps(struct steps *steps, const struct lane *lane)
+/*
+ * Leaves out steps that lost events, or that the profiler held up. Work that was launched during a
+ * gap may be missing though it ran after it.
+ */
+static void leave_out_spoilt(struct run_plan *own)
 {
-    const struct run *run = lane->run;
+    const struct run *run = own->lane->run;
+    struct step *list = own->steps.list.items, *end = ARRAY_END(&own->steps.list), *step;
     for (const struct gap *gap = run->gaps.items; gap < ARRAY_END(&run->gaps); gap++) {
-        for (size_t i = steps_first_ending_after(steps, gap->start);
-             gap->process == lane->process && i < steps->list.count; i++) {
-            struct step *step = &steps->list.items[i];
+        step = list + steps_first_ending_after(&own->steps, gap->start);
+        for (; gap->process == own->lane->process && step < end; step++) {
             if (step->start >= gap->end &&
-                (gap_is_deep(run, gap) || lane_launch_at(lane, step->first) >= gap->end))
+                (gap_is_deep(run, gap) || lane_launch_at(own->lane, step->first) >= gap->end))
                 break;
             step->state = STEP_LEFT_OUT;
         }
     }
-}
-
-static void leave_out_profiler_pauses(struct run_plan *own)
-{
-    const struct run *run = own->lane->run;
-    struct steps *steps = &own->steps;
     for (const struct pause *pause = run->pauses.items; pause < ARRAY_END(&run->pauses); pause++) {
-        size_t i = steps_first_ending_after(steps, pause->start + (pause->end - pause->start) / 2);
-        if (pause->kind != PAUSE_TRACER || pause->process != own->lane->process ||
-            i == steps->list.count)
-            continue;
-        struct step *step = &steps->list.items[i];
-        double excess = (double)step_ns(step) - own->phases[step->type].median_ns;
-        if (is_slow(step, own) && (double)(pause->end - pause->start) >= excess / 2)
+        int64_t ns = pause->end - pause->start;
+        step = list + steps_first_ending_after(&own->steps, pause->start + ns / 2);
+        if (pause->kind == PAUSE_TRACER && pause->process == own->lane->process && step < end &&
+            is_slow(step, own) &&
+            2 * (double)ns >= (double)step_ns(step) - own->phases[step->type].median_ns)
             step->state = STEP_LEFT_OUT;
     }
 }
@@ -57,32 +52,23 @@ static bool holds_backlog(const struct step *step, const struct lane *lane)
     return false;
 }
 
-/* In steps: how long a run's start-up lasts, and how long it stays slow. */
-struct settling {
-    size_t startup, slow;
-};
-
-static struct settling settling_of(const struct run_plan *own)
+/* In steps. */
+static size_t startup_of(const struct run_plan *own)
 {
     const struct parameters *parameters = own->lane->parameters;
     const struct step *list = own->steps.list.items;
     size_t count = steps_count(&own->steps);
-    size_t most = (size_t)((double)count * parameters->most_warmup);
     /* The first step lacks the host work before it, unless a range takes that in. */
     bool lacks_its_start =
-        !own->steps.is_marked_by_range || holds_backlog(list, own->lane) || is_slow(list, own) ||
+        !own->steps.is_marked_by_range || holds_backlog(list, own->lane) ||
         (double)step_ns(list) * (1 + parameters->unsettled) < own->phases[list->type].median_ns;
-    struct settling settling = {count > 1 && lacks_its_start, 0};
+    size_t startup = count > 1 && lacks_its_start;
     /* Kernels that only an early step launches are tuning, or set state up. */
     for (size_t i = 0; i < count / 2 && (double)i < parameters->few_steps; i++)
-        if (is_slow(&list[i], own) ||
-            (own->phases[list[i].type].count == 1 && i == settling.startup &&
-             step_ns(&list[i]) > step_ns(&list[count / 2])))
-            settling.startup = i + 1;
-    settling.slow = settling.startup;
-    while (settling.slow < most && is_slow(&list[settling.slow], own))
-        settling.slow++;
-    return settling;
+        if (is_slow(&list[i], own) || (own->phases[list[i].type].count == 1 && i == startup &&
+                                       step_ns(&list[i]) > step_ns(&list[count / 2])))
+            startup = i + 1;
+    return startup;
 }
 
 /* Otherwise it is a last read-back or a library that loads late, and would dilute the ratio. */
@@ -122,23 +108,16 @@ static void mark_stretch(struct run_plan *own, double from, double to, bool take
         own->steps.list.items[count].state = STEP_LEFT_OUT;
 }
 
-static size_t most_steady_like(const struct phase *phase, const struct plan *plan)
-{
-    size_t most = 0;
-    for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut)
-        for (const struct phase *it = own->phases; it < own->phases + own->steps.type_count; it++)
-            if (it->key[0] == phase->key[0] && it->key[1] == phase->key[1] &&
-                it->steady_count > most)
-                most = it->steady_count;
-    return most;
-}
-
+/* Of a phase that the run's stretch lacks, it takes as many steps as another run's holds. */
 static void take_later_phases(struct run_plan *own, const struct plan *plan)
 {
-    size_t wanted[MOST_STEP_TYPES] = {0}, steady = 0;
-    for (size_t type = 0; type < own->steps.type_count; type++)
-        if (own->phases[type].steady_count == 0)
-            wanted[type] = most_steady_like(&own->phases[type], plan);
+    int64_t wanted[MOST_STEP_TYPES] = {0}, steady = 0;
+    for (const struct run_plan *other = plan->first_cut; other; other = other->next_cut)
+        for (const struct phase *it = other->phases; it < other->phases + other->steps.type_count;
+             it++)
+            for (size_t type = 0; type < own->steps.type_count; type++)
+                if (own->phases[type].steady_count == 0 && own->phases[type].key == it->key)
+                    wanted[type] = later_of(wanted[type], it->steady_count);
     for (size_t i = 0; i < steps_count(&own->steps); i++) {
         struct step *step = &own->steps.list.items[i];
         if (step->state == STEP_BEYOND && wanted[step->type] > 0) {
@@ -157,13 +136,15 @@ void choose_stretch(struct plan *plan)
     double slack = plan->options->parameters->slight_work;
     bool takes_epilogue = false;
     for (struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
-        leave_out_gaps(&own->steps, own->lane);
-        leave_out_profiler_pauses(own);
-        struct settling settling = settling_of(own);
-        startup = fmax(startup, (double)settling.startup / own->steps_per_work);
-        slow = fmin(slow, (double)settling.slow / own->steps_per_work);
+        leave_out_spoilt(own);
+        size_t count = steps_count(&own->steps), settled = startup_of(own);
+        size_t most = (size_t)((double)count * plan->options->parameters->most_warmup);
+        startup = fmax(startup, (double)settled / own->steps_per_work);
+        while (settled < most && is_slow(&own->steps.list.items[settled], own))
+            settled++;
+        slow = fmin(slow, (double)settled / own->steps_per_work);
         shortest = fmin(shortest, longest_repeat(plan, own->set));
-        longest = fmax(longest, (double)steps_count(&own->steps) / own->steps_per_work);
+        longest = fmax(longest, (double)count / own->steps_per_work);
         slack = own->steps.has_epilogue ? slack : 0;
         takes_epilogue |= epilogue_computes(own);
     }

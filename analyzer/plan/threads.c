@@ -3,25 +3,16 @@
  * service's workers do. Autograd's thread never waits, and a loader's launches no kernels, so what
  * they launch joins the loop that launched last. So does the slight work of a monitoring thread.
  */
-#include <string.h>
-
 #include "analyzer/plan/stages.h"
 
 struct launcher {
     int64_t gpu_ns;
-    size_t rounds;      /* kernels, and then a wait or a download */
+    size_t waits;       /* or downloads, between its kernels */
     size_t first, last; /* its kernels' span in the lane */
     bool has_launched, is_loop;
-    uint32_t *ops; /* a column */
-    size_t op_count;
+    struct lane part;
     struct steps steps;
 };
-
-static void note_wait(struct launcher *thread)
-{
-    thread->rounds += thread->has_launched;
-    thread->has_launched = false;
-}
 
 static void observe(struct launcher *threads, const struct lane *lane)
 {
@@ -33,13 +24,13 @@ static void observe(struct launcher *threads, const struct lane *lane)
             continue;
         for (; next_call < call; next_call++)
             if (run_api_kind(run, run->calls.api[next_call]) == API_SYNC)
-                note_wait(&threads[run->calls.thread[next_call]]);
+                threads[run->calls.thread[next_call]].has_launched = false;
         next_call = call;
         struct launcher *thread = &threads[run->calls.thread[call]];
-        if (lane_work_at(lane, at)->direction == COPY_DEVICE_TO_HOST)
-            note_wait(thread);
+        thread->has_launched &= lane_work_at(lane, at)->direction != COPY_DEVICE_TO_HOST;
         if (!work_computes(lane_work_at(lane, at)))
             continue;
+        thread->waits += thread->gpu_ns > 0 && !thread->has_launched;
         thread->first = thread->gpu_ns > 0 ? thread->first : at;
         thread->last = at;
         thread->gpu_ns += lane_ns_at(lane, at);
@@ -49,7 +40,7 @@ static void observe(struct launcher *threads, const struct lane *lane)
 
 static bool repeats(const struct launcher *thread, const struct lane *lane)
 {
-    return (double)thread->rounds >= lane->parameters->least_repeats &&
+    return (double)thread->waits + 1 >= lane->parameters->least_repeats &&
            (double)thread->gpu_ns >= lane->parameters->least_trait * (double)lane->gpu_ns;
 }
 
@@ -76,10 +67,10 @@ static int compare_steps(const void *left, const void *right)
     return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->thread, b->thread);
 }
 
-static uint32_t append_ops(struct lane *lane, const struct launcher *thread, size_t from, size_t to)
+static uint32_t append_ops(struct lane *lane, const struct lane *part, size_t from, size_t to)
 {
-    memcpy(lane->by_launch + lane->count, thread->ops + from, (to - from) * sizeof(uint32_t));
-    lane->count += to - from;
+    while (from < to)
+        lane->by_launch[lane->count++] = part->by_launch[from++];
     return (uint32_t)lane->count;
 }
 
@@ -90,53 +81,36 @@ static void interleave(struct steps *steps, struct lane *lane, const struct laun
     lane->count = 0;
     for (const struct launcher *it = threads; it < threads + count; it++)
         if (it->is_loop)
-            append_ops(lane, it, 0, it->steps.list.items->first);
+            append_ops(lane, &it->part, 0, it->steps.list.items->first);
     array_sort(steps->list.items, steps->list.count, sizeof(struct step), compare_steps);
     for (struct step *step = steps->list.items; step < ARRAY_END(&steps->list); step++) {
         uint32_t first = (uint32_t)lane->count;
-        step->last = append_ops(lane, &threads[step->thread], step->first, step->last);
+        step->last = append_ops(lane, &threads[step->thread].part, step->first, step->last);
         step->first = first;
     }
     for (const struct launcher *it = threads; it < threads + count; it++)
         if (it->is_loop)
-            append_ops(lane, it, ARRAY_END(&it->steps.list)[-1].last, it->op_count);
+            append_ops(lane, &it->part, ARRAY_END(&it->steps.list)[-1].last, it->part.count);
 }
 
-/* Counts each loop's ops, and lists them if it has room for them. */
-static void deal_ops(struct launcher *threads, struct launcher *owner, const struct lane *lane)
+static bool cut_loops(struct steps *steps, struct lane *lane, struct launcher *threads,
+                      uint32_t count, struct error *err)
 {
+    struct launcher *first = find_loops(threads, count, lane), *owner = first;
+    if (!first)
+        return true;
     for (size_t at = 0; at < lane->count; at++) {
         uint32_t call = LANE_OP(lane, at, call);
         if (call != NO_ID && threads[lane->run->calls.thread[call]].is_loop)
             owner = &threads[lane->run->calls.thread[call]];
-        if (owner->ops)
-            owner->ops[owner->op_count] = lane->by_launch[at];
-        owner->op_count++;
-    }
-}
-
-static bool cut_loops(struct steps *steps, struct lane *lane, struct launcher *threads,
-                      uint32_t count, const struct plan_options *options, struct error *err)
-{
-    struct launcher *first = find_loops(threads, count, lane);
-    if (!first)
-        return true;
-    deal_ops(threads, first, lane);
-    for (struct launcher *it = first; it < threads + count; it++) {
-        if (it->is_loop && !(it->ops = column_new(it->op_count, sizeof *it->ops, err)))
+        if (!lane_add(&owner->part, lane->by_launch[at], err))
             return false;
-        it->op_count = 0;
     }
-    deal_ops(threads, first, lane);
     *steps = (struct steps){.has_input = true, .has_wait = true, .is_marked_by_range = true};
     for (struct launcher *it = first; it < threads + count; it++) {
-        struct lane part = *lane;
-        part.thread = (uint32_t)(it - threads);
-        part.by_launch = it->ops;
-        part.count = it->op_count;
         if (!it->is_loop)
             continue;
-        bool ok = cut_alone(&it->steps, &part, options, err);
+        bool ok = cut_alone(&it->steps, &it->part, err);
         for (size_t i = 0; ok && i < it->steps.list.count; i++)
             ok = ARRAY_PUSH(&steps->list, err, it->steps.list.items[i]);
         if (!ok || it->steps.list.count == 0) {
@@ -147,20 +121,24 @@ static bool cut_loops(struct steps *steps, struct lane *lane, struct launcher *t
         steps->is_marked_by_range &= it->steps.is_marked_by_range;
         steps->loop_count++;
     }
-    steps->marker = steps->is_marked_by_range || options->step_name ? first->steps.marker : NULL;
+    steps->marker =
+        steps->is_marked_by_range || lane->options->step_name ? first->steps.marker : NULL;
     steps->marker_length = first->steps.marker_length;
     interleave(steps, lane, threads, count);
     return true;
 }
 
-bool cut_by_thread(struct steps *steps, struct lane *lane, const struct plan_options *options,
-                   struct error *err)
+bool cut_by_thread(struct steps *steps, struct lane *lane, struct error *err)
 {
     uint32_t count = interner_count(&lane->run->threads);
     struct launcher *threads = array_new(count, sizeof *threads, err);
-    bool ok = threads && (count < 2 || cut_loops(steps, lane, threads, count, options, err));
+    for (uint32_t i = 0; threads && i < count; i++)
+        threads[i].part =
+            (struct lane){lane->run,        lane->selection, lane->tables, lane->options,
+                          lane->parameters, lane->process,   lane->device, .thread = i};
+    bool ok = threads && (count < 2 || cut_loops(steps, lane, threads, count, err));
     for (size_t i = 0; threads && i < count; i++) {
-        column_free(threads[i].ops);
+        column_free(threads[i].part.by_launch);
         steps_free(&threads[i].steps);
     }
     free(threads);

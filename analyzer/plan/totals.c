@@ -1,5 +1,4 @@
 /* The work of runs that have only totals: summaries, and timelines in which nothing repeats. */
-#include "analyzer/plan/counts.h"
 #include "analyzer/plan/stages.h"
 #include "common/text.h"
 
@@ -25,54 +24,39 @@ static double own_steps(const struct run_plan *own)
     return marked_steps(own) > 0 ? marked_steps(own) : (double)steps_from_counts(own->tables);
 }
 
-static double copies_of(const struct run_plan *own, enum copy_direction direction)
-{
-    double count = 0;
-    for (const struct item *item = own->tables->items;
-         item < END_OF(own->tables->items, own->tables->item_count); item++)
-        count += item->kind == WORK_COPY && item->direction == direction ? item->timing.count : 0;
-    return count;
-}
-
 /* The same uploads and downloads, at least one for each of `steps`, are the same job. */
 static bool transfer_alike(const struct plan *plan, double steps)
 {
-    double uploads = copies_of(plan->runs, COPY_HOST_TO_DEVICE);
-    double downloads = copies_of(plan->runs, COPY_DEVICE_TO_HOST);
-    for (size_t run = 1; run < plan->count; run++)
-        if (copies_of(&plan->runs[run], COPY_HOST_TO_DEVICE) != uploads ||
-            copies_of(&plan->runs[run], COPY_DEVICE_TO_HOST) != downloads)
-            return false;
-    return fmin(uploads, downloads) >= fmax(steps, plan->options->parameters->least_repeats);
-}
-
-/* Steps for each unit of work. Steps that were seen or marked go before those that were inferred.
- */
-static double outermost_rate(const struct plan *plan, const double *work)
-{
-    double seen = INFINITY, inferred = INFINITY;
-    for (size_t run = 0; run < plan->count; run++) {
-        const struct run_plan *own = &plan->runs[run];
-        double *least = own->source == SOURCE_TIMELINE || marked_steps(own) > 0 ? &seen : &inferred;
-        double steps = own_steps(own);
-        *least = steps > 0 ? fmin(*least, steps / work[run]) : *least;
+    struct extent uploads = NO_EXTENT, downloads = NO_EXTENT;
+    for (const struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
+        extend(&uploads, tables_copy_count(own->tables, COPY_HOST_TO_DEVICE));
+        extend(&downloads, tables_copy_count(own->tables, COPY_DEVICE_TO_HOST));
     }
-    return isfinite(seen) ? seen : isfinite(inferred) ? inferred : 0;
+    double enough = fmax(steps, plan->options->parameters->least_repeats);
+    return uploads.least >= fmax(uploads.most, enough) &&
+           downloads.least >= fmax(downloads.most, enough);
 }
 
-static void weigh(struct plan *plan)
+void weigh_totals(struct plan *plan)
 {
     const double *work = plan->in_all.work;
     enum vote vote = plan->count > 1 ? plan->in_all.vote : VOTE_NONE;
-    bool are_marked = true, all_have_steps = true, are_as_many = true;
+    bool is_needed = false, are_marked = true, all_have_steps = true, are_as_many = true;
+    double seen = INFINITY, inferred = INFINITY; /* the fewest steps for each unit of work */
     for (size_t run = 0; run < plan->count; run++) {
         const struct run_plan *own = &plan->runs[run];
+        double steps = own_steps(own);
+        double *rate = own->source == SOURCE_TIMELINE || marked_steps(own) > 0 ? &seen : &inferred;
+        *rate = steps > 0 ? fmin(*rate, steps / work[run]) : *rate;
         vote = own->source == SOURCE_SUMMARY || own->source == SOURCE_TIMELINE ? vote : VOTE_NONE;
+        is_needed |= has_only_totals(own);
         are_marked &= marked_steps(own) > 0 || own->steps.marker;
-        all_have_steps &= own_steps(own) > 0 || own->source == SOURCE_BENCHMARK;
+        all_have_steps &= steps > 0 || own->source == SOURCE_BENCHMARK;
         are_as_many &= work[run] <= 1 + plan->options->parameters->same_ratio;
     }
-    double rate = outermost_rate(plan, work);
+    if (!is_needed)
+        return;
+    double rate = isfinite(seen) ? seen : isfinite(inferred) ? inferred : 0;
     plan->basis = vote == VOTE_CLEAR || are_as_many ? BASIS_VOTE : BASIS_UNCLEAR;
     if (are_marked || (vote == VOTE_NONE && all_have_steps))
         plan->basis = are_marked ? BASIS_MARKERS : BASIS_STEPS;
@@ -91,15 +75,4 @@ static void weigh(struct plan *plan)
             own->has_steps = rate > 0;
         }
     }
-}
-
-void weigh_totals(struct plan *plan)
-{
-    bool is_needed = false;
-    for (size_t run = 0; run < plan->count; run++)
-        is_needed |= has_only_totals(&plan->runs[run]);
-    if (!is_needed)
-        return;
-    ballot_count(&plan->in_all, plan->options->parameters);
-    weigh(plan);
 }

@@ -1,20 +1,20 @@
 /* One unit of work for all runs: the outermost level that suits one of them, and that all have. */
-#include "analyzer/plan/markers.h"
 #include "analyzer/plan/stages.h"
 
 /* Leaves the steps empty unless ranges mark them. */
 static bool survey(struct levels *levels, struct steps *steps, const struct lane *lane,
-                   const struct plan_options *options, struct error *err)
+                   struct error *err)
 {
+    const struct plan_options *options = lane->options;
     const char *name = options->step_name ? options->step_name : options->selection.range_name;
-    if (name && !steps_cut_at_markers(steps, lane, name, 0, err))
+    if (name && !cut_at_markers(steps, lane, name, 0, err))
         return false;
     if (steps->list.count > 0)
         return true;
     if (!levels_find(levels, lane, name, err))
         return false;
     size_t count = levels->list.count ? levels->list.items[levels->preferred].starts.count : 0;
-    return name || steps_cut_at_markers(steps, lane, NULL, count, err);
+    return name || cut_at_markers(steps, lane, NULL, count, err);
 }
 
 static bool cut_at_preferred(struct steps *steps, const struct levels *levels,
@@ -28,31 +28,24 @@ static bool cut_at_preferred(struct steps *steps, const struct levels *levels,
     return steps_cut(steps, lane, &level->starts, err);
 }
 
-bool cut_alone(struct steps *steps, const struct lane *lane, const struct plan_options *options,
-               struct error *err)
+bool cut_alone(struct steps *steps, const struct lane *lane, struct error *err)
 {
     struct levels levels = {0};
-    bool ok =
-        survey(&levels, steps, lane, options, err) && cut_at_preferred(steps, &levels, lane, err);
+    bool ok = survey(&levels, steps, lane, err) && cut_at_preferred(steps, &levels, lane, err);
     levels_free(&levels);
     return ok;
-}
-
-static double rate_of(const struct plan *plan, const struct run_plan *own, size_t count)
-{
-    return (double)count / plan->in_all.work[own - plan->runs];
 }
 
 /* How far the run's nearest level is from that many steps for each unit of work, as a factor. */
 static double nearest_level(const struct plan *plan, const struct run_plan *own, double rate,
                             size_t *nearest)
 {
+    double wanted = rate * plan->in_all.work[own - plan->runs];
     if (own->steps.list.count > 0)
-        return exp(fabs(log(rate_of(plan, own, own->steps.list.count) / rate)));
+        return exp(fabs(log((double)own->steps.list.count / wanted)));
     double least = own->levels.list.count ? INFINITY : 1;
     for (size_t i = 0; i < own->levels.list.count; i++) {
-        double factor =
-            exp(fabs(log(rate_of(plan, own, own->levels.list.items[i].starts.count) / rate)));
+        double factor = exp(fabs(log((double)own->levels.list.items[i].starts.count / wanted)));
         *nearest = factor < least ? i : *nearest;
         least = fmin(least, factor);
     }
@@ -102,21 +95,21 @@ static size_t level_of_parts(const struct levels *levels, const struct parameter
 static bool cut_into_parts(struct plan *plan)
 {
     const struct parameters *parameters = plan->options->parameters;
-    double shortest = INFINITY, longest = 0, fewest = INFINITY, most = 0, spread = 1;
+    struct extent lengths = NO_EXTENT, rounds = NO_EXTENT;
+    double spread = 1;
     for (const struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         size_t parts = level_of_parts(&own->levels, parameters);
         if (parts == own->levels.preferred || own->steps.list.count > 0)
             return false;
         const struct level *list = own->levels.list.items, *level = &list[own->levels.preferred];
         spread = fmax(spread, level->spread);
-        fewest = fmin(fewest, level->length / list[parts].length);
-        most = fmax(most, level->length / list[parts].length);
-        shortest = fmin(shortest, level->length);
-        longest = fmax(longest, level->length);
+        extend(&rounds, level->length / list[parts].length);
+        extend(&lengths, level->length);
     }
-    plan->rounds_differ = spread > 1 && !are_near(fewest, most, parameters->same_ratio);
-    plan->compares_parts =
-        shortest < longest && (plan->options->requests_differ || spread > parameters->level_ratio);
+    plan->rounds_differ =
+        spread > 1 && !are_near(rounds.least, rounds.most, parameters->same_ratio);
+    plan->compares_parts = lengths.least < lengths.most &&
+                           (plan->options->requests_differ || spread > parameters->level_ratio);
     for (struct run_plan *own = plan->first_cut; plan->compares_parts && own; own = own->next_cut)
         own->levels.preferred = level_of_parts(&own->levels, parameters);
     return plan->compares_parts;
@@ -127,20 +120,19 @@ static void prefer_one_level(struct plan *plan)
     size_t depth = 0;
     double outermost = INFINITY;
     bool have_input = true, only_group = true;
-    ballot_count(&plan->in_all, plan->options->parameters);
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
         const struct level *list = own->levels.list.items;
+        double work = plan->in_all.work[own - plan->runs];
         if (own->levels.list.count == 0)
             continue;
         for (size_t i = 0; i <= own->levels.preferred; i++) {
-            double rate = rate_of(plan, own, list[i].starts.count);
+            double rate = (double)list[i].starts.count / work;
             outermost = rate < outermost && all_have(plan, &list[i], rate) ? rate : outermost;
         }
         depth = own->levels.preferred > depth ? own->levels.preferred : depth;
         have_input &= list[own->levels.preferred].has_input;
-        only_group &=
-            list[own->levels.preferred].is_slight &&
-            plan->in_all.work[own - plan->runs] <= 1 + plan->options->parameters->same_ratio;
+        only_group &= list[own->levels.preferred].is_slight &&
+                      work <= 1 + plan->options->parameters->same_ratio;
     }
     bool has_depth = are_as_many(plan, depth);
     for (struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
@@ -157,9 +149,9 @@ bool cut_alike(struct plan *plan, struct error *err)
 {
     struct run_plan **link = &plan->first_cut;
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
-        if (own->lane && !(cut_by_thread(&own->steps, own->lane, plan->options, err) &&
-                           (own->steps.list.count > 0 ||
-                            survey(&own->levels, &own->steps, own->lane, plan->options, err))))
+        if (own->lane &&
+            !(cut_by_thread(&own->steps, own->lane, err) &&
+              (own->steps.list.count > 0 || survey(&own->levels, &own->steps, own->lane, err))))
             return false;
         own->has_steps = own->steps.list.count > 0 || own->levels.list.count > 0;
         plan->cut_count += own->has_steps;

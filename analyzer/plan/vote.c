@@ -10,87 +10,78 @@
  */
 #include "analyzer/plan/vote.h"
 
+#include <string.h>
+
 enum { MOST_VOTERS = 512 }; /* since each is held against all others */
 
-struct voters {
-    size_t count, runs;
-    double same_ratio;
-    const double *calls[MOST_VOTERS];
-    double weights[MOST_VOTERS];
+struct voter {
+    const double *calls;
+    double weight;
 };
 
 bool ballot_init(struct ballot *ballot, size_t operations, size_t runs, struct arena *arena,
                  struct error *err)
 {
-    *ballot =
-        (struct ballot){operations, runs, arena_new(arena, operations, runs * sizeof(double), err),
-                        arena_new(arena, runs, sizeof(double), err), VOTE_NONE};
-    return ballot->calls && ballot->work;
+    *ballot = (struct ballot){.operations = operations, .runs = runs};
+    return (ballot->calls = arena_new(arena, operations, runs * sizeof(double), err)) &&
+           (ballot->work = arena_new(arena, runs, sizeof(double), err));
 }
 
-/* Lists those with a whole vote, or the others. Only runs with some work have a say. */
-static void list_voters(struct voters *voters, const struct ballot *ballot, double whole_vote,
-                        bool have_whole_vote)
+/* Those with a whole vote come first. Only runs with some calls have a say. */
+static void list_voters(struct voter *voters, struct ballot *ballot, double whole_vote)
 {
-    for (size_t operation = 0; operation < ballot->operations; operation++) {
-        const double *calls = ballot->calls + operation * ballot->runs;
+    for (size_t i = 0; i < ballot->operations * ballot->runs; i++)
+        ballot->work[i % ballot->runs] += ballot->calls[i];
+    for (size_t i = 0, count = 0; i < 2 * ballot->operations && count < MOST_VOTERS; i++) {
+        const double *calls = ballot->calls + i % ballot->operations * ballot->runs;
         double fewest = NAN;
         for (size_t run = 0; run < ballot->runs; run++)
             fewest = ballot->work[run] > 0 ? fmin(fewest, calls[run]) : fewest;
-        if (fewest > 0 && (fewest >= whole_vote) == have_whole_vote &&
-            voters->count < MOST_VOTERS) {
-            voters->calls[voters->count] = calls;
-            voters->weights[voters->count++] = fmin(fewest / whole_vote, 1);
-        }
+        if (fewest > 0 && (fewest >= whole_vote) == (i < ballot->operations))
+            voters[count++] = (struct voter){calls, fmin(fewest / whole_vote, 1)};
     }
 }
 
 /* Whether two voters' counts are in the same proportion in every run that has any. */
-static bool agree(const struct voters *voters, const double *a, const double *b)
+static bool agree(const struct voter *a, const struct voter *b, size_t runs, double same_ratio)
 {
-    double least = INFINITY, most = 0;
-    for (size_t run = 0; run < voters->runs; run++) {
-        least = fmin(least, a[run] / b[run]);
-        most = fmax(most, a[run] / b[run]);
-    }
-    return are_near(least, most, voters->same_ratio);
+    struct extent ratios = NO_EXTENT;
+    for (size_t run = 0; run < runs; run++)
+        extend(&ratios, a->calls[run] / b->calls[run]);
+    return are_near(ratios.least, ratios.most, same_ratio);
 }
 
-/* The counts with the most support from voters that disagree with `rival`, if there is one. */
-static double most_support(const struct voters *voters, const double *rival, const double **best)
+/* The most votes that any proposal has. They are then spent, and their calls added to `work`. */
+static double elect(struct voter *voters, size_t runs, double same_ratio, double *work)
 {
+    const struct voter *winner = voters;
     double most = 0;
-    for (size_t i = 0; i < voters->count; i++) {
+    for (const struct voter *own = voters; own->calls; own++) {
         double support = 0;
-        for (size_t other = 0; other < voters->count; other++)
-            if (agree(voters, voters->calls[i], voters->calls[other]) &&
-                !(rival && agree(voters, rival, voters->calls[other])))
-                support += voters->weights[other];
-        *best = support > most ? voters->calls[i] : *best;
+        for (const struct voter *it = voters; it->calls; it++)
+            support += agree(own, it, runs, same_ratio) ? it->weight : 0;
+        winner = support > most ? own : winner;
         most = fmax(most, support);
     }
+    for (struct voter *it = voters; work && it->calls; it++)
+        for (size_t run = 0; run < runs && agree(winner, it, runs, same_ratio); run++) {
+            work[run] += it->calls[run];
+            it->weight = 0;
+        }
     return most;
 }
 
 void ballot_count(struct ballot *ballot, const struct parameters *parameters)
 {
-    struct voters voters = {.runs = ballot->runs, .same_ratio = parameters->same_ratio};
+    struct voter voters[MOST_VOTERS + 1] = {{0}}; /* one without calls ends them */
+    list_voters(voters, ballot, pow(parameters->least_repeats, 2));
+    memset(ballot->work, 0, ballot->runs * sizeof *ballot->work);
+    double first = elect(voters, ballot->runs, parameters->same_ratio, ballot->work);
+    double second = elect(voters, ballot->runs, parameters->same_ratio, NULL), least = INFINITY;
+    if (first > 0)
+        ballot->vote = first >= parameters->clear_lead * second ? VOTE_CLEAR : VOTE_CLOSE;
     for (size_t run = 0; run < ballot->runs; run++)
-        ballot->work[run] = 0;
-    for (size_t i = 0; i < ballot->operations * ballot->runs; i++)
-        ballot->work[i % ballot->runs] += ballot->calls[i];
-    list_voters(&voters, ballot, pow(parameters->least_repeats, 2), true);
-    list_voters(&voters, ballot, pow(parameters->least_repeats, 2), false);
-    const double *winner = NULL, *second = NULL;
-    double support = most_support(&voters, NULL, &winner), least = INFINITY;
-    bool is_clear = support >= parameters->clear_lead * most_support(&voters, winner, &second);
-    ballot->vote = !winner ? VOTE_NONE : is_clear ? VOTE_CLEAR : VOTE_CLOSE;
-    for (size_t run = 0; run < ballot->runs; run++) {
-        ballot->work[run] = 0;
-        for (size_t i = 0; winner && i < voters.count; i++)
-            ballot->work[run] += agree(&voters, winner, voters.calls[i]) ? voters.calls[i][run] : 0;
         least = ballot->work[run] > 0 ? fmin(least, ballot->work[run]) : least;
-    }
     for (size_t run = 0; run < ballot->runs; run++)
         ballot->work[run] = fmax(ballot->work[run] / least, 1);
 }

@@ -61,7 +61,9 @@ struct traffic {
 
 static struct traffic traffic_of(const struct digest *digest)
 {
-    struct traffic traffic = {0};
+    struct traffic traffic = {
+        .all_uploads = tables_copy_count(&digest->tables, COPY_HOST_TO_DEVICE),
+        .all_downloads = tables_copy_count(&digest->tables, COPY_DEVICE_TO_HOST)};
     double steps = 0;
     for (size_t i = 0; i < digest->type_count; i++) {
         const struct step_type *type = &digest->types[i];
@@ -71,12 +73,8 @@ static struct traffic traffic_of(const struct digest *digest)
     traffic.input_bytes /= fmax(steps, 1);
     for (size_t i = 0; i < digest->tables.item_count; i++) {
         const struct item *item = &digest->tables.items[i];
-        if (item->kind == WORK_COPY && item->direction == COPY_HOST_TO_DEVICE)
-            traffic.all_uploads += (double)item->timing.count;
-        if (item->kind == WORK_COPY && item->direction == COPY_DEVICE_TO_HOST) {
-            traffic.all_downloads += (double)item->timing.count;
+        if (item->kind == WORK_COPY && item->direction == COPY_DEVICE_TO_HOST)
             traffic.downloads += item->step_calls;
-        }
     }
     return traffic;
 }

@@ -33,6 +33,15 @@ bool tables_hold(const struct tables *tables, enum work_kind kind)
     return false;
 }
 
+double tables_copy_count(const struct tables *tables, enum copy_direction direction)
+{
+    double count = 0;
+    for (size_t i = 0; i < tables->item_count; i++)
+        if (tables->items[i].kind == WORK_COPY && tables->items[i].direction == direction)
+            count += (double)tables->items[i].timing.count;
+    return count;
+}
+
 double tables_step_launches(const struct tables *tables)
 {
     double launches = 0;

@@ -2,7 +2,21 @@
 
 #include <string.h>
 
-typedef ARRAY(struct presence) presence_list;
+bool presences_add(struct presences *presences, const void *key, size_t size, size_t run,
+                   uint32_t *id, struct error *err)
+{
+    if (!interner_add(&presences->keys, key, size, id, err) ||
+        (*id >= presences->count && !ARRAY_PUSH(presences, err, (struct presence){0})))
+        return false;
+    presence_add(&presences->items[*id], run);
+    return true;
+}
+
+void presences_free(struct presences *presences)
+{
+    interner_free(&presences->keys);
+    ARRAY_FREE(presences);
+}
 
 bool operations_add_run(struct operations *operations, const struct tables *tables,
                         struct error *err)
@@ -21,28 +35,18 @@ static const char *spelling_of(const struct item *item)
     return item->kind == WORK_COPY ? copy_direction_name(item->direction) : item->name;
 }
 
-static bool note_spellings(const struct run_operations *own, size_t run, struct interner *spellings,
-                           presence_list *presences, struct error *err)
-{
-    for (size_t i = 0; i < own->tables->item_count; i++) {
-        const char *spelling = spelling_of(&own->tables->items[i]);
-        uint32_t *id = &own->of_item[i];
-        if (!interner_add(spellings, spelling, strlen(spelling), id, err) ||
-            (*id >= presences->count && !ARRAY_PUSH(presences, err, (struct presence){0})))
-            return false;
-        presence_add(&presences->items[*id], run);
-    }
-    return true;
-}
-
 bool operations_share(struct operations *operations, struct error *err)
 {
     size_t run_count = operations->runs.count;
-    struct interner keys = {0};
-    presence_list presences = {0};
+    struct presences presences = {0};
     bool ok = true;
-    for (size_t run = 0; ok && run < run_count; run++)
-        ok = note_spellings(&operations->runs.items[run], run, &keys, &presences, err);
+    for (size_t run = 0; run < run_count; run++) {
+        const struct run_operations *own = &operations->runs.items[run];
+        for (size_t i = 0; ok && i < own->tables->item_count; i++) {
+            const char *spelling = spelling_of(&own->tables->items[i]);
+            ok = presences_add(&presences, spelling, strlen(spelling), run, &own->of_item[i], err);
+        }
+    }
     for (size_t run = 0; ok && run < run_count; run++) {
         const struct run_operations *own = &operations->runs.items[run];
         for (size_t i = 0; ok && i < own->tables->item_count; i++) {
@@ -51,13 +55,12 @@ bool operations_share(struct operations *operations, struct error *err)
             /* With its NUL, an operation's key never equals a spelling's. */
             if (item->kind == WORK_KERNEL && *id < presences.count &&
                 presences.items[*id].runs < run_count)
-                ok = interner_add(&keys, item->identity.operation,
+                ok = interner_add(&presences.keys, item->identity.operation,
                                   strlen(item->identity.operation) + 1, id, err);
         }
     }
-    operations->count = interner_count(&keys);
-    interner_free(&keys);
-    ARRAY_FREE(&presences);
+    operations->count = interner_count(&presences.keys);
+    presences_free(&presences);
     return ok;
 }
 

@@ -34,4 +34,15 @@ static inline void presence_add(struct presence *presence, size_t run)
     presence->latest_run = (uint32_t)run;
 }
 
+/* The same for each of many keys, which get IDs in order. All zeroes is empty. */
+struct presences {
+    struct interner keys;
+    struct presence *items;
+    size_t count, capacity;
+};
+
+MUST_CHECK bool presences_add(struct presences *presences, const void *key, size_t size, size_t run,
+                              uint32_t *id, struct error *err);
+void presences_free(struct presences *presences);
+
 #endif

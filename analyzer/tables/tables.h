@@ -79,6 +79,7 @@ MUST_CHECK bool tables_add_host(struct tables *tables, const struct selection *s
 /* The same grid and block, whatever registers and shared memory the compiler gave them. */
 bool shapes_launch_alike(const struct launch_shape *a, const struct launch_shape *b);
 bool tables_hold(const struct tables *tables, enum work_kind kind);
+double tables_copy_count(const struct tables *tables, enum copy_direction direction);
 /* Kernel launches in a steady step. */
 double tables_step_launches(const struct tables *tables);
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analyzer/account/contexts/contexts.h"
-#include "analyzer/plan/parameters.h"
+#include "analyzer/plan/options.h"
 #include "cli/export/export.h"
 #include "cli/view/contexts.h"
 #include "cli/view/safe_text.h"
@@ -66,7 +66,8 @@ bool export_folded(const struct export *export, FILE *out, struct error *err)
 {
     lane_list lanes = {0};
     size_t written = 0;
-    bool ok = lanes_find(&lanes, &export->selection, &export->tables, &default_parameters, err);
+    struct plan_options options = plan_defaults();
+    bool ok = lanes_find(&lanes, &export->selection, &export->tables, &options, err);
     for (size_t i = 0; ok && i < lanes.count; i++)
         ok = write_lane(out, &lanes.items[i], &written, err);
     lanes_free(&lanes);

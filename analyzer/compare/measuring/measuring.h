@@ -8,6 +8,9 @@
 #define LEAST_OWN_SHARE 0.02
 #define LEAST_STEP_SHARE 0.005
 
+/* mix.c. Sets each repeat's profile at the mix of types of step that all runs have in common. */
+MUST_CHECK bool balance_mix(struct comparison *comparison, struct error *err);
+
 /* metric.c. Choosing also fills each side's profile. */
 MUST_CHECK bool choose_metric(struct comparison *comparison, enum metric wanted, struct error *err);
 MUST_CHECK bool measure_headline(struct comparison *comparison, struct error *err);

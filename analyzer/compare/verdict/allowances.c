@@ -1,7 +1,4 @@
 /* How much of a change may be chance, the input or the tracing, and not the program. */
-#include <math.h>
-
-#include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
 #include "common/text.h"
 

@@ -1,7 +1,4 @@
 /* The largest change that the headline leaves out, though it may be the one that the user feels. */
-#include <math.h>
-
-#include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
 #include "analyzer/unknown.h"
 
@@ -13,6 +10,12 @@ static void keep_larger(struct excluded *largest, struct excluded excluded)
         *largest = excluded;
 }
 
+/* One sample of host work, or a few stalls, tell only a change that is larger than themselves. */
+static double clear_change(double a, double b)
+{
+    return fabs(b - a) > fmin(a, b) ? b - a : 0;
+}
+
 /* A summary cannot tell a kernel of every twentieth step from one that autotuning tried. */
 static double rare_ns_a_step(const struct comparison *comparison, const struct pair *pair, int side)
 {
@@ -22,21 +25,10 @@ static double rare_ns_a_step(const struct comparison *comparison, const struct p
     return pair->of[side].total_ns / (double)lead->digest->step_count;
 }
 
-static void weigh_rare_kernels(const struct comparison *comparison, struct excluded *largest)
-{
-    for (size_t i = 0; i < comparison->pairs.count; i++) {
-        const struct pair *pair = &comparison->pairs.items[i];
-        double delta =
-            rare_ns_a_step(comparison, pair, SIDE_B) - rare_ns_a_step(comparison, pair, SIDE_A);
-        if (pair->kind == WORK_KERNEL)
-            keep_larger(largest, (struct excluded){EXCLUDED_RARE_KERNEL, delta, pair});
-    }
-}
-
 /* Enqueueing overlaps the GPU's work, and holds it up only as far as it takes longer. */
-static double enqueue_excess_ns(const struct side *side)
+static double enqueue_excess_ns(const struct digest *digest)
 {
-    const struct timing *phases = side->typical->info.benchmark.phases;
+    const struct timing *phases = digest->info.benchmark.phases;
     double excess =
         known_or_nan(phases[QUERY_ENQUEUE].mean) - known_or_nan(phases[QUERY_COMPUTE].mean);
     return excess < 0 ? 0 : excess;
@@ -79,78 +71,71 @@ static struct excluded startup_change(const struct comparison *comparison)
     return change;
 }
 
-/* One sample of host work tells only a change that is larger than itself. */
-static struct excluded epilogue_change(const struct comparison *comparison)
+/* Host work and copies after the loop, where those were not timed. */
+static double epilogue_ns(const struct digest *digest)
 {
-    double ns[SIDE_COUNT] = {0};
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const struct digest *digest = comparison->sides[side].typical;
-        const struct steps *steps = &digest->steps;
-        if (digest->step_count != comparison->sides[!side].typical->step_count)
-            return (struct excluded){0};
-        if (steps->has_epilogue && steps->list.items[steps_count(steps)].state == STEP_LEFT_OUT)
-            ns[side] = (double)step_ns(&steps->list.items[steps_count(steps)]) / digest->work;
-    }
-    double delta = ns[SIDE_B] - ns[SIDE_A];
-    return (struct excluded){EXCLUDED_EPILOGUE,
-                             fabs(delta) > fmin(ns[SIDE_A], ns[SIDE_B]) ? delta : 0, NULL};
+    const struct steps *steps = &digest->steps;
+    const struct step *last = &steps->list.items[steps->list.count - 1];
+    return steps->has_epilogue && last->state == STEP_LEFT_OUT
+               ? (double)step_ns(last) / digest->work
+               : 0;
 }
 
-/* A few stalls are never beyond noise, but the other side has nothing like them. */
-static bool pauses_changed(const struct comparison *comparison)
+/* Idling within a paced run's steps, or stalls between them: neither is a wait for input. */
+static double change_in_pauses(const struct comparison *comparison)
 {
-    const struct side *sides = comparison->sides;
-    double size = fabs(delta_in(comparison, MEASURE_PAUSES));
-    return size > comparison->parameters->least_host_noise * comparison_base_ns(comparison) &&
-           (measure_changed(comparison, MEASURE_PAUSES, 1) ||
-            size > fmin(sides[SIDE_A].profile.means[MEASURE_PAUSES],
-                        sides[SIDE_B].profile.means[MEASURE_PAUSES]));
+    const struct side *a = &comparison->sides[SIDE_A], *b = &comparison->sides[SIDE_B];
+    double base = comparison_base_ns(comparison), within = delta_in(comparison, MEASURE_PAUSES);
+    if (fabs(within) > comparison->parameters->least_host_noise * base &&
+        (measure_changed(comparison, MEASURE_PAUSES, 1) ||
+         clear_change(a->profile.means[MEASURE_PAUSES], b->profile.means[MEASURE_PAUSES]) != 0))
+        return within;
+    double stalls = clear_change(side_stalls_ns(a), side_stalls_ns(b));
+    bool counts = fabs(stalls) > comparison->parameters->least_excluded * base;
+    return counts && comparison->metric != METRIC_WALL ? stalls : 0;
 }
 
-static struct excluded largest_excluded(const struct comparison *comparison)
+static void weigh_the_rest(const struct comparison *comparison, struct excluded *largest)
 {
-    const struct side *sides = comparison->sides;
-    struct excluded largest = {0};
-    double beside_gpu = delta_in(comparison, MEASURE_WALL) - delta_in(comparison, MEASURE_BUSY);
-    if (comparison->by_step && both_are(comparison, SOURCE_SUMMARY) &&
-        comparison->metric == METRIC_GPU)
-        weigh_rare_kernels(comparison, &largest);
-    if (comparison->metric_was_asked)
-        return largest;
+    const struct digest *a = comparison->sides[SIDE_A].typical,
+                        *b = comparison->sides[SIDE_B].typical;
+    double in_wall = delta_in(comparison, MEASURE_WALL);
     if (both_are(comparison, SOURCE_BENCHMARK)) {
-        double excess = enqueue_excess_ns(&sides[SIDE_B]) - enqueue_excess_ns(&sides[SIDE_A]);
-        keep_larger(&largest,
-                    (struct excluded){.kind = EXCLUDED_TRANSFERS, .delta_ns = beside_gpu});
-        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_ENQUEUE, .delta_ns = excess});
+        double transfers = in_wall - delta_in(comparison, MEASURE_BUSY);
+        double enqueue = enqueue_excess_ns(b) - enqueue_excess_ns(a);
+        keep_larger(largest, (struct excluded){EXCLUDED_TRANSFERS, transfers, NULL});
+        keep_larger(largest, (struct excluded){EXCLUDED_ENQUEUE, enqueue, NULL});
     }
+    if (!both_are(comparison, SOURCE_TIMELINE) || !comparison->by_step)
+        return;
     /* Waiting may be for requests, or for a slow data loader. */
+    double waiting = in_wall - comparison_judged_ns(comparison);
     if (comparison->is_paced && comparison->metric != METRIC_WALL && waiting_changed(comparison))
-        keep_larger(&largest, (struct excluded){.kind = EXCLUDED_WAITING,
-                                                .delta_ns = delta_in(comparison, MEASURE_WALL) -
-                                                            comparison_judged_ns(comparison)});
-    if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step && !comparison->is_paced)
-        keep_larger(&largest, epilogue_change(comparison));
-    if (both_are(comparison, SOURCE_TIMELINE) && comparison->by_step)
-        keep_larger(&largest, startup_change(comparison));
-    return largest;
+        keep_larger(largest, (struct excluded){EXCLUDED_WAITING, waiting, NULL});
+    double epilogue = clear_change(epilogue_ns(a), epilogue_ns(b));
+    if (!comparison->is_paced && a->step_count == b->step_count)
+        keep_larger(largest, (struct excluded){EXCLUDED_EPILOGUE, epilogue, NULL});
+    keep_larger(largest, startup_change(comparison));
 }
 
 struct excluded find_excluded(const struct comparison *comparison)
 {
     /* This goes first, since less waiting for requests must not hide it. */
-    if (comparison->is_paced && !comparison->metric_was_asked && pauses_changed(comparison))
-        return (struct excluded){EXCLUDED_PAUSES, delta_in(comparison, MEASURE_PAUSES), NULL};
-    /* A stall that falls between steps is no wait for input either. */
-    double stalls[] = {side_stalls_ns(&comparison->sides[SIDE_A]),
-                       side_stalls_ns(&comparison->sides[SIDE_B])};
-    if (comparison->is_paced && !comparison->metric_was_asked &&
-        comparison->metric != METRIC_WALL &&
-        fabs(stalls[SIDE_B] - stalls[SIDE_A]) >
-            fmax(fmin(stalls[SIDE_A], stalls[SIDE_B]),
-                 comparison->parameters->least_excluded * comparison_base_ns(comparison)))
-        return (struct excluded){EXCLUDED_PAUSES, stalls[SIDE_B] - stalls[SIDE_A], NULL};
-    struct excluded excluded = largest_excluded(comparison);
+    if (comparison->is_paced && !comparison->metric_was_asked && change_in_pauses(comparison) != 0)
+        return (struct excluded){EXCLUDED_PAUSES, change_in_pauses(comparison), NULL};
+    struct excluded largest = {0};
+    bool has_rare = comparison->by_step && both_are(comparison, SOURCE_SUMMARY) &&
+                    comparison->metric == METRIC_GPU;
+    for (const struct pair *it = comparison->pairs.items; it < ARRAY_END(&comparison->pairs);
+         it++) {
+        if (!has_rare || it->kind != WORK_KERNEL)
+            continue;
+        double ns = rare_ns_a_step(comparison, it, SIDE_B) - rare_ns_a_step(comparison, it, SIDE_A);
+        keep_larger(&largest, (struct excluded){EXCLUDED_RARE_KERNEL, ns, it});
+    }
+    if (!comparison->metric_was_asked)
+        weigh_the_rest(comparison, &largest);
     double least = comparison->parameters->least_excluded *
                    fmax((double)comparison->ns[SIDE_A], (double)comparison->ns[SIDE_B]);
-    return fabs(excluded.delta_ns) >= least && least > 0 ? excluded : (struct excluded){0};
+    return fabs(largest.delta_ns) >= least && least > 0 ? largest : (struct excluded){0};
 }

@@ -1,16 +1,8 @@
 /* Whether the two sides do the same job. */
-#include <math.h>
-
-#include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
 
 /* Low, because autotuning can choose other kernels for much of a step. */
 static const double LEAST_SHARED_BY_REPEATS = 0.1;
-
-static bool counts(const struct pair *pair)
-{
-    return pair->is_compared && kind_computes(pair->kind);
-}
 
 /* Another backend may share no kernel with the first, but the same line calls it. */
 static bool shares_a_line(const struct comparison *comparison, const struct pair *pair)
@@ -34,7 +26,7 @@ static double shared_on(const struct comparison *comparison, int side, enum matc
         const struct pair *pair = &comparison->pairs.items[i];
         const struct pair_side *own = &pair->of[side];
         double other_calls = pair->of[!side].calls;
-        if (!counts(pair) || own->calls == 0)
+        if (!pair->is_compared || !kind_computes(pair->kind) || own->calls == 0)
             continue;
         bool is_paired = other_calls > 0 && (pair->match <= loosest || pair->kind == WORK_LAYER ||
                                              shares_a_line(comparison, pair));
@@ -51,16 +43,15 @@ static double shared_on(const struct comparison *comparison, int side, enum matc
 
 bool share_almost_no_work(const struct comparison *comparison)
 {
-    bool same_kernels = fmin(shared_on(comparison, SIDE_A, MATCH_RENAMED, false),
-                             shared_on(comparison, SIDE_B, MATCH_RENAMED, false)) >= 0.5;
-    bool one_holds_the_other = fmax(shared_on(comparison, SIDE_A, MATCH_RENAMED, true),
-                                    shared_on(comparison, SIDE_B, MATCH_RENAMED, true)) >=
-                               comparison->parameters->least_shared_work;
-    bool same_operations = fmin(shared_on(comparison, SIDE_A, MATCH_FAMILY, true),
-                                shared_on(comparison, SIDE_B, MATCH_FAMILY, true)) >=
-                           comparison->parameters->least_shared_work;
-    return !same_kernels && !one_holds_the_other && !same_operations &&
-           !graphs_traced_differently(comparison);
+    struct extent kernels = NO_EXTENT, calls = NO_EXTENT, operations = NO_EXTENT;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        extend(&kernels, shared_on(comparison, side, MATCH_RENAMED, false));
+        extend(&calls, shared_on(comparison, side, MATCH_RENAMED, true));
+        extend(&operations, shared_on(comparison, side, MATCH_FAMILY, true));
+    }
+    /* One side may hold all of the other, and much more. */
+    return fmax(calls.most, operations.least) < comparison->parameters->least_shared_work &&
+           kernels.least < 0.5 && !graphs_traced_differently(comparison);
 }
 
 /* Whether little of the repeat's time is in kernels that the side's first run has. */
@@ -92,7 +83,7 @@ bool most_work_vanished(const struct comparison *comparison)
     double vanished_ns = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
-        if (!counts(pair))
+        if (!pair->is_compared || !kind_computes(pair->kind))
             continue;
         ns[SIDE_A] += pair->of[SIDE_A].ns;
         ns[SIDE_B] += pair->of[SIDE_B].ns;

@@ -1,16 +1,5 @@
 /* Price and amount give the verdict. Anything else that changed can only withhold it. */
-#include <math.h>
-
-#include "analyzer/compare/measuring/measuring.h"
 #include "analyzer/compare/verdict/verdict.h"
-
-static bool has_equal_work(const struct comparison *comparison)
-{
-    const struct side *sides = comparison->sides;
-    bool is_query_against_run = !comparison->by_step && (sides[SIDE_A].typical->has_steps ||
-                                                         sides[SIDE_B].typical->has_steps);
-    return !is_query_against_run && comparison->basis != BASIS_UNCLEAR;
-}
 
 static bool hides_graphs(const struct comparison *comparison)
 {
@@ -58,7 +47,8 @@ static enum doubt doubt_of(struct comparison *comparison)
         return DOUBT_NO_TIMINGS;
     if (hides_graphs(comparison))
         return DOUBT_PARTIAL;
-    if (!has_equal_work(comparison))
+    bool has_steps = sides[SIDE_A].typical->has_steps || sides[SIDE_B].typical->has_steps;
+    if (has_steps != comparison->by_step || comparison->basis == BASIS_UNCLEAR)
         return DOUBT_UNLIKE_STEPS;
     double change = comparison_judged_ns(comparison);
     double least_ns = comparison->parameters->same_within * comparison_base_ns(comparison);

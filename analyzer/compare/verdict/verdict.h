@@ -2,7 +2,9 @@
 #ifndef ANALYZER_COMPARE_VERDICT_VERDICT_H
 #define ANALYZER_COMPARE_VERDICT_VERDICT_H
 
-#include "analyzer/compare/comparison.h"
+#include <math.h>
+
+#include "analyzer/compare/measuring/measuring.h"
 
 void judge(struct comparison *comparison);
 
