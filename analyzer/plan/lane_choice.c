@@ -10,11 +10,10 @@ static bool summarise(void *lanes, size_t index, struct error *err)
     struct lane *lane = (struct lane *)lanes + index;
     struct steps steps = {0};
     size_t *calls = array_new(lane->tables->item_count, sizeof *calls, err);
-    bool ok = calls && cut_alone(&steps, lane, err) &&
-              (steps.list.count == 0 || steps_finish(&steps, lane, err));
+    bool ok = calls && cut_alone(&steps, lane, err);
     struct lane_summary *summary = &lane->summary;
-    summary->step_count = steps_count(&steps);
-    ok = ok && (summary->step_count > 0 || steps_take_whole(&steps, lane, err));
+    summary->step_count = steps.list.count;
+    ok = ok && steps_finish(&steps, lane, err);
     size_t first = steps_count(&steps) > 1;
     double count = (double)(steps_count(&steps) - first);
     for (size_t i = first; ok && i < steps_count(&steps); i++) {

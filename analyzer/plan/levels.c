@@ -9,9 +9,8 @@
  * Going outwards, the step is the first level with an input of its own: here the request. Without
  * any, it is the outermost level that does not merely group repetitions that each wait.
  */
-#include "analyzer/plan/levels.h"
-
-#include "analyzer/plan/steps.h"
+#include "analyzer/plan/launches.h"
+#include "analyzer/plan/stages.h"
 #include "analyzer/stats/quantile.h"
 
 /* A step begins most plainly with its input, or else after a wait. */

@@ -1,5 +1,8 @@
 #include "analyzer/plan/stages.h"
 
+#define PARAMETER_VALUE(name, value) value,
+const struct parameters default_parameters = {PARAMETERS(PARAMETER_VALUE)};
+
 static bool share_operations(struct plan *plan, struct error *err)
 {
     struct operations *all = &plan->operations;
@@ -56,7 +59,10 @@ bool plan_make(struct plan *plan, struct error *err)
     weigh_totals(plan);
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         own->is_cut &= own->has_steps;
-        if (own->lane && !own->is_cut && !steps_take_whole(&own->steps, own->lane, err))
+        if (!own->lane || own->is_cut)
+            continue;
+        steps_free(&own->steps);
+        if (!steps_finish(&own->steps, own->lane, err))
             return false;
     }
     return true;

@@ -5,11 +5,23 @@
 #ifndef ANALYZER_PLAN_PLAN_H
 #define ANALYZER_PLAN_PLAN_H
 
-#include "analyzer/plan/levels.h"
-#include "analyzer/plan/options.h"
 #include "analyzer/plan/steps.h"
 #include "analyzer/plan/vote.h"
 #include "analyzer/tables/operations.h"
+
+/* A level at which a lane repeats, such as layer, token or request. */
+struct level {
+    position_list starts;     /* of its repetitions, in the lane */
+    double length;            /* in launches */
+    bool has_input, has_wait; /* in each repetition */
+    double spread;            /* of their lengths: the upper quartile over the lower */
+    bool is_slight; /* it adds hardly any work to the level within it; unset beyond the preferred */
+};
+
+struct levels {
+    ARRAY(struct level) list; /* the innermost first; empty if nothing repeats */
+    size_t preferred;         /* the outermost that is no mere grouping */
+};
 
 /* Of a run's steps after the first, which can hold start-up's. */
 struct traffic {

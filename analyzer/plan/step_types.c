@@ -105,7 +105,7 @@ static bool describe(struct plan *plan, size_t run, struct interner *keys, struc
     if (!order)
         return false;
     for (size_t rank = 0; rank < interner_count(keys); rank++) {
-        steps->type_count += rank < MOST_STEP_TYPES;
+        steps->type_count = rank < MOST_STEP_TYPES ? rank + 1 : MOST_STEP_TYPES;
         ranks[order[rank]] = (int64_t)steps->type_count - 1;
     }
     column_free(order);

@@ -19,20 +19,18 @@ static bool end_last_step(struct steps *steps, const struct lane *lane, struct e
     if (!usual)
         return false;
     struct step *last = &steps->list.items[steps->list.count - 1];
-    uint32_t shortest = UINT32_MAX, longest = 0;
+    struct extent lengths = NO_EXTENT;
     for (const struct step *step = last - steps->list.count / 2; step < last; step++) {
         for (uint32_t at = step->first; at < step->last; at++)
             usual[lane_item_at(lane, at)] = fmax(usual[lane_item_at(lane, at)], size_at(lane, at));
-        shortest = step->last - step->first < shortest ? step->last - step->first : shortest;
-        longest = step->last - step->first > longest ? step->last - step->first : longest;
+        extend(&lengths, step->last - step->first);
     }
     last->last = last->first;
-    while (last->last < lane->count && last->last - last->first < longest &&
+    while (last->last < lane->count && last->last - last->first < lengths.most &&
            size_at(lane, last->last) <=
                usual[lane_item_at(lane, last->last)] * lane->parameters->level_ratio)
         last->last++;
-    if (last->last - last->first < shortest)
-        last->state = STEP_LEFT_OUT;
+    last->state = last->last - last->first < lengths.least ? STEP_LEFT_OUT : STEP_STEADY;
     steps->list.count -= last->last == last->first;
     free(usual);
     return true;
@@ -41,15 +39,13 @@ static bool end_last_step(struct steps *steps, const struct lane *lane, struct e
 bool steps_cut(struct steps *steps, const struct lane *lane, const position_list *starts,
                struct error *err)
 {
-    if (!ARRAY_RESERVE(&steps->list, starts->count, err))
-        return false;
-    for (size_t i = 0; i < starts->count; i++)
-        steps->list.items[steps->list.count++] = (struct step){
-            .start = lane_launch_at(lane, starts->items[i]),
-            .first = starts->items[i],
-            .last = i + 1 < starts->count ? starts->items[i + 1] : 0,
-            .thread = lane->thread,
-        };
+    for (size_t i = 0; i < starts->count; i++) {
+        struct step step = {lane_launch_at(lane, starts->items[i]), .first = starts->items[i],
+                            .last = i + 1 < starts->count ? starts->items[i + 1] : 0,
+                            .thread = lane->thread};
+        if (!ARRAY_PUSH(&steps->list, err, step))
+            return false;
+    }
     return end_last_step(steps, lane, err);
 }
 
@@ -75,9 +71,13 @@ static void skip_foreign_work(struct steps *steps, const struct lane *lane)
 /* On entry a step's start is when the host began it. */
 bool steps_finish(struct steps *steps, const struct lane *lane, struct error *err)
 {
-    struct step epilogue = {.first = steps->list.items[steps->list.count - 1].last,
-                            .last = (uint32_t)lane->count,
-                            .thread = NO_ID};
+    struct step whole = {.start = lane->run->ops.start[lane_op_by_start(lane, 0)],
+                         .last = (uint32_t)lane->count,
+                         .thread = NO_ID};
+    steps->type_count = 1;
+    if (steps->list.count == 0 && !ARRAY_PUSH(&steps->list, err, whole))
+        return false;
+    struct step epilogue = {.first = ARRAY_END(&steps->list)[-1].last, whole.last, NO_ID};
     steps->has_epilogue = epilogue.first < epilogue.last && !steps->is_marked_by_range;
     if (steps->has_epilogue && !ARRAY_PUSH(&steps->list, err, epilogue))
         return false;
@@ -95,18 +95,6 @@ bool steps_finish(struct steps *steps, const struct lane *lane, struct error *er
     if (lane->selection->by_range)
         skip_foreign_work(steps, lane);
     return true;
-}
-
-bool steps_take_whole(struct steps *steps, const struct lane *lane, struct error *err)
-{
-    struct step whole = {INT64_MAX, INT64_MIN, .last = (uint32_t)lane->count, .thread = NO_ID};
-    for (size_t at = 0; at < lane->count; at++) {
-        whole.start = earlier_of(whole.start, LANE_OP(lane, at, start));
-        whole.end = later_of(whole.end, LANE_OP(lane, at, end));
-    }
-    steps_free(steps);
-    steps->type_count = 1;
-    return ARRAY_PUSH(&steps->list, err, whole);
 }
 
 bool steps_have_one_marker(const struct steps *a, const struct steps *b)

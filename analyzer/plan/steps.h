@@ -2,8 +2,6 @@
 #ifndef ANALYZER_PLAN_STEPS_H
 #define ANALYZER_PLAN_STEPS_H
 
-#include <math.h>
-
 #include "analyzer/plan/lanes.h"
 
 enum { MOST_STEP_TYPES = 64 };
@@ -41,10 +39,11 @@ struct steps {
 /* Makes a step from each start to the next. The last takes what the ones before it launched. */
 MUST_CHECK bool steps_cut(struct steps *steps, const struct lane *lane, const position_list *starts,
                           struct error *err);
-/* Adds the epilogue and sets the times. With --range, time between steps is in none. */
+/*
+ * Adds the epilogue and sets the times. With --range, time between steps is in none. Where there
+ * are no steps, all of the lane becomes one.
+ */
 MUST_CHECK bool steps_finish(struct steps *steps, const struct lane *lane, struct error *err);
-/* Makes all of the lane one step. */
-MUST_CHECK bool steps_take_whole(struct steps *steps, const struct lane *lane, struct error *err);
 bool steps_have_one_marker(const struct steps *a, const struct steps *b);
 void steps_free(struct steps *steps);
 

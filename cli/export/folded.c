@@ -47,8 +47,8 @@ static bool write_lane(FILE *out, const struct lane *lane, size_t *written, stru
     struct contexts contexts = {0};
     struct idle_evidence evidence;
     struct context_scope scope = {lane, &steps.list, 1, INT64_MAX};
-    bool ok = steps_take_whole(&steps, lane, err) &&
-              contexts_make(&contexts, &evidence, &scope, &arena, err);
+    bool ok =
+        steps_finish(&steps, lane, err) && contexts_make(&contexts, &evidence, &scope, &arena, err);
     for (const struct context *leaf = contexts.items; ok && leaf < ARRAY_END(&contexts); leaf++) {
         if (leaf->ns < 500)
             continue;
