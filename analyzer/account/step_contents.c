@@ -26,7 +26,7 @@ static const char *function_of_steps(const struct digest *digest, const struct l
         for (size_t at = step->first; step->state == STEP_STEADY && at < step->last; at++) {
             uint32_t call = run->ops.call[lane->by_launch[at]];
             if (call == NO_ID || run->calls.thread[call] != thread ||
-                run->calls.frame[call] == NO_ID || !work_computes(lane_work_at(lane, at)))
+                run->calls.frame[call] == NO_ID || !kind_computes(lane_work_at(lane, at)->kind))
                 continue;
             common = common == NO_ID ? run->calls.frame[call]
                                      : common_caller(run, common, run->calls.frame[call]);
@@ -46,7 +46,7 @@ bool describe_step_contents(struct digest *digest, const struct lane *lane, size
     const struct run *run = lane->run;
     const struct step *step = &digest->steps.list.items[typical];
     for (size_t at = step->first; at < step->last; at++)
-        digest->contents.launches += work_computes(lane_work_at(lane, at));
+        digest->contents.launches += kind_computes(lane_work_at(lane, at)->kind);
     uint32_t first = run->ops.call[lane->by_launch[step->first]];
     digest->contents.waits = first == NO_ID ? NAN : 0;
     if (first == NO_ID)
@@ -79,7 +79,7 @@ static void describe_loop(struct thread_loop *loop, const struct digest *digest,
         for (size_t at = step->first; at < step->last; at++) {
             uint32_t op = lane->by_launch[at], item = lane_item_at(lane, at);
             end = ops->end[op] > end ? ops->end[op] : end;
-            loop->launches += work_computes(run_work(lane->run, ops->work[op]));
+            loop->launches += kind_computes(run_work(lane->run, ops->work[op])->kind);
             if (kind_computes(digest->tables.items[item].kind))
                 item_ns[item] += (double)(ops->end[op] - ops->start[op]);
             costliest = costliest == NO_ID || item_ns[item] > item_ns[costliest] ? item : costliest;

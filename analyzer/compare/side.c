@@ -169,6 +169,18 @@ double side_stalls_ns(const struct side *side)
     return sum / (double)side->repeat_count;
 }
 
+double side_latency_ns(const struct side *side)
+{
+    double total = 0, count = 0;
+    for (const struct repeat *it = side->repeats; it < side->repeats + side->repeat_count; it++) {
+        for (size_t i = 0; i < it->digest->loop_count; i++) {
+            total += (double)it->digest->loops[i].latency.total;
+            count += (double)it->digest->loops[i].latency.count;
+        }
+    }
+    return total / fmax(count, 1);
+}
+
 void side_free(struct side *side)
 {
     free(side->repeats);

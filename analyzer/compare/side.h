@@ -48,6 +48,8 @@ MUST_CHECK bool side_profile(const struct side *side, enum profile_part part,
 double side_mean_as_run(const struct side *side, size_t measure);
 /* What stalls add to a step, on average over its runs. */
 double side_stalls_ns(const struct side *side);
+/* The mean over the requests of all threads with loops of their own; 0 where there are none. */
+double side_latency_ns(const struct side *side);
 void side_free(struct side *side);
 
 bool side_lacks_gpu_work(const struct side *side);

@@ -69,12 +69,6 @@ static inline uint32_t lane_item_at(const struct lane *lane, size_t position)
     return lane->tables->item_of_work[LANE_OP(lane, position, work)];
 }
 
-/* Kernels, and graphs whose kernels are hidden. */
-static inline bool work_computes(const struct work *work)
-{
-    return work->kind == WORK_KERNEL || work->kind == WORK_GRAPH;
-}
-
 /* The size of an upload that is large enough to be input; 0 for any other op. */
 static inline double lane_input_at(const struct lane *lane, size_t position)
 {

@@ -30,7 +30,7 @@ static void list(struct launch_order *order, bool kernels_only)
     unsigned marks = 0;
     for (size_t at = 0; at < lane->count; at++) {
         const struct work *work = lane_work_at(lane, at);
-        if (kernels_only && !work_computes(work)) {
+        if (kernels_only && !kind_computes(work->kind)) {
             marks |= (unsigned)(lane_input_at(lane, at) > 0) << AFTER_INPUT;
             marks |= (unsigned)(work->direction == COPY_DEVICE_TO_HOST) << AFTER_WAIT;
             continue;
@@ -94,18 +94,16 @@ static void note_all(const struct launch_order *order, const bool *frame_is_insi
 }
 
 /* "answer" names a function, and also the method that Python calls "Service.answer". */
-static bool *find_frames_inside(const struct run *run, const char *function, struct error *err)
+static void find_frames_inside(bool *is_inside, const struct run *run, const char *function)
 {
     size_t length = strcspn(function, "(");
-    bool *is_inside = array_new(interner_count(&run->frames), sizeof *is_inside, err);
-    for (uint32_t id = 0; is_inside && id < interner_count(&run->frames); id++) {
+    for (uint32_t id = 0; id < interner_count(&run->frames); id++) {
         const struct frame *frame = run_frame(run, id);
         const char *name = run_string(run, frame->function);
         const char *tail = name + (strlen(name) > length ? strlen(name) - length : 0);
         is_inside[id] = (frame->caller != NO_ID && is_inside[frame->caller]) ||
                         (!strncmp(tail, function, length) && (tail == name || tail[-1] == '.'));
     }
-    return is_inside;
 }
 
 /*
@@ -113,21 +111,21 @@ static bool *find_frames_inside(const struct run *run, const char *function, str
  * But a kernel that is only ever launched inside the function recurs with its calls.
  */
 bool launch_order_make(struct launch_order *order, const struct lane *lane, const char *function,
-                       struct error *err)
+                       struct arena *arena, struct error *err)
 {
     size_t count = MARK_COUNT + interner_count(&lane->run->works) + lane->tables->item_count;
+    bool *is_inside = arena_new(arena, interner_count(&lane->run->frames), sizeof(bool), err);
     *order = (struct launch_order){
         lane, lane->parameters, column_new(lane->count, sizeof(struct launch), err),
-        .symbols = {array_new(count, sizeof(struct recurrence), err), count, count}};
-    bool *is_inside = NULL;
-    if (!order->items || !order->symbols.items ||
-        (function && !(is_inside = find_frames_inside(lane->run, function, err))))
+        .symbols = {arena_new(arena, count, sizeof(struct recurrence), err), count, count}};
+    if (!is_inside || !order->items || !order->symbols.items)
         return false;
+    if (function)
+        find_frames_inside(is_inside, lane->run, function);
     list(order, true);
     if (order->count == 0)
         list(order, false);
-    note_all(order, is_inside);
-    free(is_inside);
+    note_all(order, function ? is_inside : NULL);
     double best = 0;
     for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++) {
         /* What precedes the first and follows the last makes up one more step. */
@@ -141,10 +139,4 @@ bool launch_order_make(struct launch_order *order, const struct lane *lane, cons
     for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++)
         it->is_spent |= it->covered < lane->parameters->least_coverage * best;
     return true;
-}
-
-void launch_order_free(struct launch_order *order)
-{
-    column_free(order->items);
-    ARRAY_FREE(&order->symbols);
 }

@@ -38,10 +38,9 @@ struct launch_order {
     ARRAY(struct recurrence) symbols;
 };
 
-/* With a function's name, only its own symbols can mark a level. Free it after a failure too. */
+/* With a function's name, only its own symbols can mark a level. The caller frees the items. */
 MUST_CHECK bool launch_order_make(struct launch_order *order, const struct lane *lane,
-                                  const char *function, struct error *err);
-void launch_order_free(struct launch_order *order);
+                                  const char *function, struct arena *arena, struct error *err);
 
 static inline uint32_t symbol_of_shape(struct launch launch)
 {

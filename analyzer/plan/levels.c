@@ -41,12 +41,9 @@ static uint32_t start_of_step(const struct launch_order *order, size_t launch)
 }
 
 /* Start-up uses the loop's symbols too, but in quick succession. */
-static bool list_starts(struct level *level, const struct launch_order *order, uint32_t symbol,
-                        struct error *err)
+static void list_starts(struct level *level, const struct launch_order *order, uint32_t symbol)
 {
     position_list *starts = &level->starts;
-    if (!ARRAY_RESERVE(starts, order->symbols.items[symbol].count + 1, err))
-        return false;
     size_t first = 0, waits = 0;
     bool has_waited = false;
     double shortest = level->length / pow(order->parameters->level_ratio, 4);
@@ -71,7 +68,6 @@ static bool list_starts(struct level *level, const struct launch_order *order, u
         has_waited = false;
     }
     level->has_wait = (double)waits * order->parameters->level_ratio > (double)starts->count;
-    return true;
 }
 
 /* A symbol can come anywhere in a step, which begins where the GPU clearly idles longest. */
@@ -146,21 +142,22 @@ static bool describe_level(struct level *level, bool *repeats, const struct lane
 static bool add_level(struct levels *levels, const struct launch_order *order,
                       struct recurrence *chosen, struct error *err)
 {
-    uint32_t symbol = (uint32_t)(chosen - order->symbols.items);
     for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++)
         it->is_spent |= it == chosen ||
                         are_near(it->length, chosen->length, order->parameters->level_ratio - 1);
     struct level level = {.length = chosen->length};
     bool repeats = false;
-    bool ok = list_starts(&level, order, symbol, err) &&
-              ((double)level.starts.count < order->parameters->least_repeats ||
-               describe_level(&level, &repeats, order->lane, err)) &&
-              (!repeats || ARRAY_PUSH(&levels->list, err, level));
-    if (ok && repeats && chosen->after_input < chosen->count)
+    if (!(level.starts.items = arena_new(&levels->arena, chosen->count + 1, sizeof(uint32_t), err)))
+        return false;
+    list_starts(&level, order, (uint32_t)(chosen - order->symbols.items));
+    if ((double)level.starts.count >= order->parameters->least_repeats &&
+        !describe_level(&level, &repeats, order->lane, err))
+        return false;
+    if (repeats && chosen->after_input < chosen->count)
         move_starts_to_gaps(&level.starts, order->lane);
-    if (!ok || !repeats)
-        ARRAY_FREE(&level.starts);
-    return ok;
+    if (repeats)
+        levels->items[levels->count++] = level;
+    return true;
 }
 
 /*
@@ -218,8 +215,8 @@ static bool merely_groups(const struct launch_order *order, const struct level *
 
 static size_t preferred_level(const struct levels *levels, const struct launch_order *order)
 {
-    struct level *list = levels->list.items;
-    for (size_t i = 0; i < levels->list.count; i++) {
+    struct level *list = levels->items;
+    for (size_t i = 0; i < levels->count; i++) {
         if (!list[i].has_input)
             continue;
         list[i].is_slight =
@@ -228,7 +225,7 @@ static size_t preferred_level(const struct levels *levels, const struct launch_o
         return i;
     }
     size_t chosen = 0;
-    for (size_t i = 1; i < levels->list.count; i++) {
+    for (size_t i = 1; i < levels->count; i++) {
         /* What recurs at random, as one of a service's models does, is no loop unless it waits. */
         if (list[i].spread > order->parameters->level_ratio &&
             (list[chosen].has_wait || !list[i].has_wait))
@@ -264,19 +261,14 @@ bool levels_find(struct levels *levels, const struct lane *lane, const char *fun
     if (!work_recurs(lane))
         return true;
     struct launch_order order;
-    bool ok = launch_order_make(&order, lane, function, err);
+    bool ok =
+        launch_order_make(&order, lane, function, &levels->arena, err) &&
+        (levels->items = arena_new(&levels->arena, order.symbols.count, sizeof(struct level), err));
     for (struct recurrence *symbol; ok && (symbol = best_symbol(&order));)
         ok = add_level(levels, &order, symbol, err);
-    array_sort(levels->list.items, levels->list.count, sizeof(struct level), compare_levels);
-    if (ok && levels->list.count > 0)
-        levels->preferred = function ? levels->list.count - 1 : preferred_level(levels, &order);
-    launch_order_free(&order);
+    array_sort(levels->items, levels->count, sizeof(struct level), compare_levels);
+    if (ok && levels->count > 0)
+        levels->preferred = function ? levels->count - 1 : preferred_level(levels, &order);
+    column_free(order.items);
     return ok;
-}
-
-void levels_free(struct levels *levels)
-{
-    for (size_t i = 0; i < levels->list.count; i++)
-        ARRAY_FREE(&levels->list.items[i].starts);
-    ARRAY_FREE(&levels->list);
 }

@@ -19,13 +19,6 @@ static inline struct plan_options plan_defaults(void)
                                  .parameters = &default_parameters};
 }
 
-enum source {
-    SOURCE_NONE, /* no GPU timings: only samples, facts or API calls, or no work at all */
-    SOURCE_TIMELINE,
-    SOURCE_SUMMARY,
-    SOURCE_BENCHMARK, /* trtexec's queries or layers */
-};
-
 /* How it is known that the compared stretches do equal work. */
 enum work_basis {
     BASIS_STEPS,   /* their steps launch the same */

@@ -72,7 +72,7 @@ void plan_free(struct plan *plan)
 {
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
         lanes_free(&own->lanes);
-        levels_free(&own->levels);
+        arena_free(&own->levels.arena);
         steps_free(&own->steps);
     }
     operations_free(&plan->operations);

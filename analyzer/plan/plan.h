@@ -19,8 +19,9 @@ struct level {
 };
 
 struct levels {
-    ARRAY(struct level) list; /* the innermost first; empty if nothing repeats */
-    size_t preferred;         /* the outermost that is no mere grouping */
+    struct level *items;     /* the innermost first; none if nothing repeats */
+    size_t count, preferred; /* the outermost that is no mere grouping */
+    struct arena arena;
 };
 
 /* Of a run's steps after the first, which can hold start-up's. */

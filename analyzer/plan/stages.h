@@ -20,7 +20,6 @@ void weigh_totals(struct plan *plan);
 /* With a function's name, only its kernels may mark a level, and the outermost is preferred. */
 MUST_CHECK bool levels_find(struct levels *levels, const struct lane *lane, const char *function,
                             struct error *err);
-void levels_free(struct levels *levels);
 /* The number of steps behind a summary's call counts; 0 where they show no repetition. */
 int64_t steps_from_counts(const struct tables *tables);
 /*

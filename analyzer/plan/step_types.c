@@ -32,7 +32,7 @@ static struct contents read_step(struct plan *plan, size_t run, uint32_t step, u
          at++) {
         const struct work *work = lane_work_at(own->lane, at);
         uint32_t item = lane_item_at(own->lane, at), operation = own->operation_of_item[item];
-        has_computed |= work_computes(work);
+        has_computed |= kind_computes(work->kind);
         if (work->kind == WORK_COPY && work->direction == COPY_HOST_TO_DEVICE && !has_computed)
             all.early_uploads += (double)work->bytes;
         all.input += lane_input_at(own->lane, at);

@@ -3,6 +3,7 @@
 #define ANALYZER_PLAN_STEPS_H
 
 #include "analyzer/plan/lanes.h"
+#include "analyzer/scatter.h"
 
 enum { MOST_STEP_TYPES = 64 };
 
@@ -65,12 +66,5 @@ static inline int64_t size_class_of(double input_bytes, const struct parameters 
 
 /* An index into the list; its count where no step does. */
 size_t steps_first_ending_after(const struct steps *steps, int64_t time);
-
-/* Spreads IDs over 64 bits, so that a sum of them tells one set from another. */
-static inline uint64_t scatter(uint64_t id)
-{
-    id = (id + 1) * UINT64_C(0x9E3779B97F4A7C15);
-    return (id ^ id >> 29) * UINT64_C(0xBF58476D1CE4E5B9);
-}
 
 #endif

@@ -47,7 +47,7 @@ static void leave_out_spoilt(struct run_plan *own)
 static bool holds_backlog(const struct step *step, const struct lane *lane)
 {
     for (size_t at = step->first; at < step->last; at++)
-        if (LANE_OP(lane, at, call) == NO_ID && work_computes(lane_work_at(lane, at)))
+        if (LANE_OP(lane, at, call) == NO_ID && kind_computes(lane_work_at(lane, at)->kind))
             return lane->run->calls.count > 0;
     return false;
 }
@@ -77,7 +77,7 @@ static bool epilogue_computes(const struct run_plan *own)
     const struct step *last = &own->steps.list.items[own->steps.list.count - 1];
     int64_t ns = 0;
     for (size_t at = last->first; own->steps.has_epilogue && at < last->last; at++)
-        ns += work_computes(lane_work_at(own->lane, at)) ? lane_ns_at(own->lane, at) : 0;
+        ns += kind_computes(lane_work_at(own->lane, at)->kind) ? lane_ns_at(own->lane, at) : 0;
     return 2 * ns > step_ns(last);
 }
 

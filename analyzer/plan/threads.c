@@ -28,7 +28,7 @@ static void observe(struct launcher *threads, const struct lane *lane)
         next_call = call;
         struct launcher *thread = &threads[run->calls.thread[call]];
         thread->has_launched &= lane_work_at(lane, at)->direction != COPY_DEVICE_TO_HOST;
-        if (!work_computes(lane_work_at(lane, at)))
+        if (!kind_computes(lane_work_at(lane, at)->kind))
             continue;
         thread->waits += thread->gpu_ns > 0 && !thread->has_launched;
         thread->first = thread->gpu_ns > 0 ? thread->first : at;

@@ -7,22 +7,20 @@ static bool survey(struct levels *levels, struct steps *steps, const struct lane
 {
     const struct plan_options *options = lane->options;
     const char *name = options->step_name ? options->step_name : options->selection.range_name;
-    if (name && !cut_at_markers(steps, lane, name, 0, err))
-        return false;
-    if (steps->list.count > 0)
-        return true;
-    if (!levels_find(levels, lane, name, err))
-        return false;
-    size_t count = levels->list.count ? levels->list.items[levels->preferred].starts.count : 0;
-    return name || cut_at_markers(steps, lane, NULL, count, err);
+    if (name)
+        return cut_at_markers(steps, lane, name, 0, err) &&
+               (steps->list.count > 0 || levels_find(levels, lane, name, err));
+    return levels_find(levels, lane, NULL, err) &&
+           cut_at_markers(steps, lane, NULL,
+                          levels->count ? levels->items[levels->preferred].starts.count : 0, err);
 }
 
 static bool cut_at_preferred(struct steps *steps, const struct levels *levels,
                              const struct lane *lane, struct error *err)
 {
-    if (steps->list.count > 0 || levels->list.count == 0)
+    if (steps->list.count > 0 || levels->count == 0)
         return true;
-    const struct level *level = &levels->list.items[levels->preferred];
+    const struct level *level = &levels->items[levels->preferred];
     steps->has_input = level->has_input;
     steps->has_wait = level->has_wait;
     return steps_cut(steps, lane, &level->starts, err);
@@ -32,7 +30,7 @@ bool cut_alone(struct steps *steps, const struct lane *lane, struct error *err)
 {
     struct levels levels = {0};
     bool ok = survey(&levels, steps, lane, err) && cut_at_preferred(steps, &levels, lane, err);
-    levels_free(&levels);
+    arena_free(&levels.arena);
     return ok;
 }
 
@@ -43,9 +41,9 @@ static double nearest_level(const struct plan *plan, const struct run_plan *own,
     double wanted = rate * plan->in_all.work[own - plan->runs];
     if (own->steps.list.count > 0)
         return exp(fabs(log((double)own->steps.list.count / wanted)));
-    double least = own->levels.list.count ? INFINITY : 1;
-    for (size_t i = 0; i < own->levels.list.count; i++) {
-        double factor = exp(fabs(log((double)own->levels.list.items[i].starts.count / wanted)));
+    double least = own->levels.count ? INFINITY : 1;
+    for (size_t i = 0; i < own->levels.count; i++) {
+        double factor = exp(fabs(log((double)own->levels.items[i].starts.count / wanted)));
         *nearest = factor < least ? i : *nearest;
         least = fmin(least, factor);
     }
@@ -68,11 +66,11 @@ static bool are_as_many(const struct plan *plan, size_t depth)
 {
     size_t count = 0;
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
-        const struct level *list = own->levels.list.items;
+        const struct level *list = own->levels.items;
         size_t at = depth == SIZE_MAX ? own->levels.preferred : depth;
-        if (own->levels.list.count == 0)
+        if (own->levels.count == 0)
             continue;
-        if (at >= own->levels.list.count || !(list[at].has_wait || list[at].has_input) ||
+        if (at >= own->levels.count || !(list[at].has_wait || list[at].has_input) ||
             (count > 0 && list[at].starts.count != count))
             return false;
         count = list[at].starts.count;
@@ -83,7 +81,7 @@ static bool are_as_many(const struct plan *plan, size_t depth)
 /* The next loop inwards whose rounds are alike and wait; the preferred level if there is none. */
 static size_t level_of_parts(const struct levels *levels, const struct parameters *parameters)
 {
-    const struct level *list = levels->list.items;
+    const struct level *list = levels->items;
     for (size_t i = levels->preferred; i-- > 0;)
         if (list[i].has_wait && list[i].spread <= 1 + parameters->same_ratio &&
             list[i].length * parameters->least_repeats <= list[levels->preferred].length)
@@ -101,7 +99,7 @@ static bool cut_into_parts(struct plan *plan)
         size_t parts = level_of_parts(&own->levels, parameters);
         if (parts == own->levels.preferred || own->steps.list.count > 0)
             return false;
-        const struct level *list = own->levels.list.items, *level = &list[own->levels.preferred];
+        const struct level *list = own->levels.items, *level = &list[own->levels.preferred];
         spread = fmax(spread, level->spread);
         extend(&rounds, level->length / list[parts].length);
         extend(&lengths, level->length);
@@ -121,9 +119,9 @@ static void prefer_one_level(struct plan *plan)
     double outermost = INFINITY;
     bool have_input = true, only_group = true;
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
-        const struct level *list = own->levels.list.items;
+        const struct level *list = own->levels.items;
         double work = plan->in_all.work[own - plan->runs];
-        if (own->levels.list.count == 0)
+        if (own->levels.count == 0)
             continue;
         for (size_t i = 0; i <= own->levels.preferred; i++) {
             double rate = (double)list[i].starts.count / work;
@@ -153,7 +151,7 @@ bool cut_alike(struct plan *plan, struct error *err)
             !(cut_by_thread(&own->steps, own->lane, err) &&
               (own->steps.list.count > 0 || survey(&own->levels, &own->steps, own->lane, err))))
             return false;
-        own->has_steps = own->steps.list.count > 0 || own->levels.list.count > 0;
+        own->has_steps = own->steps.list.count > 0 || own->levels.count > 0;
         plan->cut_count += own->has_steps;
         *link = own->has_steps ? own : NULL;
         link = own->has_steps ? &own->next_cut : link;
@@ -165,7 +163,7 @@ bool cut_alike(struct plan *plan, struct error *err)
         if (!cut_at_preferred(&own->steps, &own->levels, own->lane, err) ||
             !steps_finish(&own->steps, own->lane, err))
             return false;
-        levels_free(&own->levels);
+        arena_free(&own->levels.arena);
     }
     return true;
 }

@@ -8,6 +8,13 @@
 #include "analyzer/stats/quantile.h"
 #include "analyzer/tables/selection.h"
 
+enum source {
+    SOURCE_NONE, /* no GPU timings: only samples, facts or API calls, or no work at all */
+    SOURCE_TIMELINE,
+    SOURCE_SUMMARY,
+    SOURCE_BENCHMARK, /* trtexec's queries or layers */
+};
+
 struct shape_use {
     struct launch_shape shape;
     uint32_t work;

@@ -60,17 +60,6 @@ static double host_speed_ns(const struct comparison *comparison, double sign)
                 comparison->parameters->most_host_noise * base);
 }
 
-static double mean_latency_ns(const struct side *side)
-{
-    const struct digest *digest = side->typical;
-    double total = 0, count = 0;
-    for (size_t i = 0; i < digest->loop_count; i++) {
-        total += (double)digest->loops[i].latency.total;
-        count += (double)digest->loops[i].latency.count;
-    }
-    return total / fmax(count, 1);
-}
-
 /*
  * Requests that happen to coincide share their idle time and overlap their work, though each takes
  * no less. So with several threads, those count only as far as the requests' latency shows them.
@@ -140,7 +129,7 @@ enum doubt weigh_allowances(struct comparison *comparison)
     double on_gpu = fmax(sign * (delta - host_delta), 0);
     double noise = host_noise_ns(comparison) + host_speed_ns(comparison, sign);
     double latency =
-        mean_latency_ns(&comparison->sides[SIDE_B]) - mean_latency_ns(&comparison->sides[SIDE_A]);
+        side_latency_ns(&comparison->sides[SIDE_B]) - side_latency_ns(&comparison->sides[SIDE_A]);
     if (may_coincide(comparison))
         noise += fmax(on_host - fmax(sign * latency, 0), 0);
     /* The gaps between a graph's nodes are hidden in a graph that is traced whole. */
