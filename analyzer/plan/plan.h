@@ -26,7 +26,7 @@ struct levels {
 
 /* Of a run's steps after the first, which can hold start-up's. */
 struct traffic {
-    double steps, most_input;
+    double steps, most_input, ops;   /* the last is the mean of the steps that vote */
     double input, downloads, blocks; /* a step; the last are those that its kernels launch */
     size_t later_inputs;             /* steps that take one, after start-up */
 };

@@ -24,12 +24,13 @@ static bool is_trait(const struct item *item, const struct run_plan *own)
 static struct contents read_step(struct plan *plan, size_t run, uint32_t step, uint32_t *seen_in)
 {
     const struct run_plan *own = &plan->runs[run];
+    struct traffic *traffic = &plan->runs[run].traffic;
     struct contents all = {0};
     bool has_computed = false;
     /* The first and the last step can each hold more or less than a step. */
     bool votes = step > 0 && step + 1 < steps_count(&own->steps);
-    for (size_t at = own->steps.list.items[step].first; at < own->steps.list.items[step].last;
-         at++) {
+    const struct step *span = &own->steps.list.items[step];
+    for (size_t at = span->first; at < span->last; at++) {
         const struct work *work = lane_work_at(own->lane, at);
         uint32_t item = lane_item_at(own->lane, at), operation = own->operation_of_item[item];
         has_computed |= kind_computes(work->kind);
@@ -46,16 +47,15 @@ static struct contents read_step(struct plan *plan, size_t run, uint32_t step, u
             seen_in[item] = step + 1;
         }
     }
+    traffic->ops += votes ? (span->last - span->first) / (traffic->steps - 2) : 0;
+    if (step > 0 && step < traffic->steps) {
+        traffic->later_inputs += all.input > 0 && step >= own->lane->parameters->few_steps;
+        traffic->most_input = fmax(traffic->most_input, all.input);
+        traffic->input += all.input / (traffic->steps - 1);
+        traffic->downloads += all.downloads / (traffic->steps - 1);
+        traffic->blocks += all.blocks / (traffic->steps - 1);
+    }
     return all;
-}
-
-static void add_traffic(struct traffic *traffic, struct contents contents, bool is_late)
-{
-    traffic->later_inputs += contents.input > 0 && is_late;
-    traffic->most_input = fmax(traffic->most_input, contents.input);
-    traffic->input += contents.input / (traffic->steps - 1);
-    traffic->downloads += contents.downloads / (traffic->steps - 1);
-    traffic->blocks += contents.blocks / (traffic->steps - 1);
 }
 
 static void describe_phase(struct run_plan *own, size_t type, int64_t *times)
@@ -96,8 +96,6 @@ static bool describe(struct plan *plan, size_t run, struct interner *keys, struc
              (is_epilogue ||
               presences_add(&plan->signatures, &contents.signature, sizeof contents.signature, run,
                             &own->signatures[i], err));
-        if (i > 0 && !is_epilogue)
-            add_traffic(&own->traffic, contents, i >= own->lane->parameters->few_steps);
         ranks[key_of[i]] -= step_ns(&steps->list.items[i]);
     }
     /* The types with the most time keep their own numbers, and the rest share the last. */

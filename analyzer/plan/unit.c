@@ -50,17 +50,6 @@ static double nearest_level(const struct plan *plan, const struct run_plan *own,
     return least;
 }
 
-/* A slight level may be a timer's, which every run has at nearly the same rate but not quite. */
-static bool all_have(const struct plan *plan, const struct level *level, double rate)
-{
-    const struct parameters *parameters = plan->options->parameters;
-    double most = level->is_slight ? 1 + parameters->same_ratio : sqrt(parameters->level_ratio);
-    for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut)
-        if (nearest_level(plan, own, rate, &(size_t){0}) >= most)
-            return false;
-    return true;
-}
-
 /* Whether every run's level at that depth, or else its preferred one, waits equally often. */
 static bool are_as_many(const struct plan *plan, size_t depth)
 {
@@ -116,7 +105,7 @@ static bool cut_into_parts(struct plan *plan)
 static void prefer_one_level(struct plan *plan)
 {
     size_t depth = 0;
-    double outermost = INFINITY;
+    double outermost = INFINITY, same = plan->options->parameters->same_ratio;
     bool have_input = true, only_group = true;
     for (const struct run_plan *own = plan->first_cut; own; own = own->next_cut) {
         const struct level *list = own->levels.items;
@@ -124,13 +113,16 @@ static void prefer_one_level(struct plan *plan)
         if (own->levels.count == 0)
             continue;
         for (size_t i = 0; i <= own->levels.preferred; i++) {
-            double rate = (double)list[i].starts.count / work;
-            outermost = rate < outermost && all_have(plan, &list[i], rate) ? rate : outermost;
+            /* A slight level may be a timer's, which all have at nearly one rate but not quite. */
+            double most = list[i].is_slight ? 1 + same : sqrt(own->lane->parameters->level_ratio);
+            double rate = (double)list[i].starts.count / work, furthest = 0;
+            for (const struct run_plan *it = plan->first_cut; it; it = it->next_cut)
+                furthest = fmax(furthest, nearest_level(plan, it, rate, &(size_t){0}));
+            outermost = furthest < most ? fmin(outermost, rate) : outermost;
         }
         depth = own->levels.preferred > depth ? own->levels.preferred : depth;
         have_input &= list[own->levels.preferred].has_input;
-        only_group &= list[own->levels.preferred].is_slight &&
-                      work <= 1 + plan->options->parameters->same_ratio;
+        only_group &= list[own->levels.preferred].is_slight && work <= 1 + same;
     }
     bool has_depth = are_as_many(plan, depth);
     for (struct run_plan *own = plan->first_cut; own; own = own->next_cut) {

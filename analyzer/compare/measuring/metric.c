@@ -45,7 +45,10 @@ static bool are_both_paced(const struct comparison *comparison, int side)
 {
     const struct side *a = &comparison->sides[side], *b = &comparison->sides[!side];
     bool has_requests = mostly_has_pace(a, PACE_REQUESTS);
-    if (mostly_has_pace(b, PACE_CLOCK) || mostly_has_pace(b, PACE_REQUESTS))
+    /* With other threads, the time between steps follows the load, and tells nothing. */
+    bool other_load =
+        b->typical->loop_count > 1 && a->typical->loop_count != b->typical->loop_count;
+    if (mostly_has_pace(b, PACE_CLOCK) || mostly_has_pace(b, PACE_REQUESTS) || other_load)
         return has_requests || mostly_has_pace(a, PACE_CLOCK);
     double slowdown = (side == SIDE_A ? 1 : -1) * gpu_delta(comparison);
     return has_requests &&
@@ -82,6 +85,10 @@ static bool shows_pacing(const struct comparison *comparison)
 static enum metric metric_of_paced(const struct comparison *comparison)
 {
     const struct parameters *parameters = comparison->parameters;
+    /* Waiting is a step's longest idle stretch, so steps of other sizes have other waiting. */
+    if (!digest_step_is_unit(comparison->sides[SIDE_A].typical) ||
+        !digest_step_is_unit(comparison->sides[SIDE_B].typical))
+        return METRIC_GPU;
     double in_gpu = fabs(gpu_delta(comparison));
     double in_waiting = steady_delta(comparison, MEASURE_WAITING);
     double on_host = steady_delta(comparison, MEASURE_WALL) - in_waiting -

@@ -30,17 +30,19 @@ static double host_noise_ns(const struct comparison *comparison)
     if (comparison_has_repeats(comparison))
         return 0;
     double wander = 0;
+    struct extent stall = NO_EXTENT; /* where each side has one, which is one sample too */
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct digest *digest = comparison->sides[side].typical;
         if (digest->steady_count < 2 || comparison->metric == METRIC_STARTUP)
             return base;
         wander = hypot(wander, digest->drift > 0 ? 0 : digest->wander_ns);
+        extend(&stall, digest->stalls.count == 1 ? digest->stalls.idle_ns / digest->work : 0);
     }
     double lone = comparison->sides[SIDE_B].repeats->lone_idle_ns -
                   comparison->sides[SIDE_A].repeats->lone_idle_ns;
-    return fmin(fmax(2 * wander, parameters->least_host_noise * base),
-                parameters->most_host_noise * base) +
-           fabs(lone);
+    double noise = fmax(2 * wander, parameters->least_host_noise * base);
+    noise += fmin(stall.most - stall.least, stall.least);
+    return fmin(noise, parameters->most_host_noise * base) + fabs(lone);
 }
 
 /*

@@ -20,8 +20,7 @@ static bool shares_a_line(const struct comparison *comparison, const struct pair
 static double shared_on(const struct comparison *comparison, int side, enum match loosest,
                         bool by_calls)
 {
-    double ns = 0, shared_ns = 0;
-    double calls = 0, shared_calls = 0;
+    double ns = 0, shared_ns = 0, calls = 0, shared_calls = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
         const struct pair_side *own = &pair->of[side];

@@ -57,6 +57,64 @@ static void threads_that_keep_in_phase_do_not_stall(void **state)
     assert_int_equal(stalls_of_threads_in_phase(500), 1);
 }
 
+/* Each request is four images with host code before each, uploaded together or one by one. */
+static void play_images(int side, uint32_t batch)
+{
+    struct sim sim = model_start(side, 1);
+    for (int image = 0; image < 400; image++) {
+        sim_host(&sim, image % 4 ? 0 : sim_exponential(&sim, 60 * MS));
+        if (image % batch == 0)
+            model_upload(&sim, (int64_t)batch << 20);
+        sim_host(&sim, 2 * MS);
+        sim_kernel(&sim, "detect", 1 * MS);
+        sim_kernel(&sim, "refine", 1 * MS);
+        sim_wait(&sim);
+    }
+    sim_finish(&sim);
+}
+
+static void steps_of_other_sizes_do_not_turn_waiting_into_a_change(void **state)
+{
+    (void)state;
+    play_images(SIDE_A, 4);
+    play_images(SIDE_B, 1);
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_true(comparison->is_paced);
+    assert_in_range(comparison->verdict, VERDICT_SAME, VERDICT_INCONCLUSIVE);
+}
+
+static enum verdict verdict_on_one_wait(double b_ms)
+{
+    sim_clean(NULL);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = model_start(side, 1);
+        for (int i = 0; i < 100; i++) {
+            sim_host(&sim, i == 50 ? (side == SIDE_A ? 5000 : b_ms) * MS : 0);
+            model_infer(&sim, 1);
+        }
+        sim_finish(&sim);
+    }
+    return sim_compare(METRIC_AUTO)->verdict;
+}
+
+static void one_long_wait_on_each_side_is_one_sample(void **state)
+{
+    (void)state;
+    assert_int_equal(verdict_on_one_wait(6000), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict_on_one_wait(15000), VERDICT_SLOWER);
+}
+
+static void a_thread_that_only_warms_up_has_no_loop_of_its_own(void **state)
+{
+    (void)state;
+    struct sim sim = model_start(SIDE_A, 1);
+    for (int i = 0; i < 50; i++) {
+        sim.thread = i >= 5;
+        model_infer(&sim, 1);
+    }
+    assert_int_equal(sim_analyse(&sim)->steps.loop_count, 0);
+}
+
 static void a_thread_that_never_waits_is_part_of_the_loop(void **state)
 {
     (void)state;
@@ -187,6 +245,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sim_test(each_threads_requests_have_their_own_latency),
+        sim_test(steps_of_other_sizes_do_not_turn_waiting_into_a_change),
+        sim_test(one_long_wait_on_each_side_is_one_sample),
+        sim_test(a_thread_that_only_warms_up_has_no_loop_of_its_own),
         sim_test(threads_that_keep_in_phase_do_not_stall),
         sim_test(a_thread_that_never_waits_is_part_of_the_loop),
         sim_test(a_few_long_steps_are_a_stall),

@@ -153,6 +153,28 @@ static void add_gap(struct sim *sim, double ns)
     sim_host(sim, ns);
 }
 
+static void a_step_that_the_profiler_held_up_is_left_out(void **state)
+{
+    (void)state;
+    struct sim sim = sim_start(sim_sides, 1);
+    play_frames(&sim, 20);
+    struct pause flush = {sim.now, sim.now + (int64_t)(90 * MS), .kind = PAUSE_TRACER};
+    assert_ok(ARRAY_PUSH(&sim.run->pauses, &test_error, flush));
+    sim_host(&sim, 90 * MS);
+    play_frames(&sim, 20);
+    assert_near(sim_analyse(&sim)->profile.means[MEASURE_WALL], 2289 * US, 0);
+}
+
+static void a_summarys_steps_need_no_kernel_that_comes_once_in_each(void **state)
+{
+    (void)state;
+    struct sim sim = sim_start_summary(sim_sides);
+    sim_row(&sim, "convolve", 4 * 53, 100 * US);
+    sim_row(&sim, "normalise", 6 * 53, 100 * US);
+    sim_row(&sim, "activate", 9 * 53, 100 * US);
+    assert_int_equal(sim_analyse(&sim)->step_count, 53);
+}
+
 static void lost_data_is_not_idle_time(void **state)
 {
     (void)state;
@@ -288,6 +310,8 @@ int main(void)
         sim_test(a_timer_does_not_make_the_step_of_a_loop_that_never_waits),
         sim_test(profiler_steps_are_taken_as_given),
         sim_test(one_inference_has_no_steps),
+        sim_test(a_step_that_the_profiler_held_up_is_left_out),
+        sim_test(a_summarys_steps_need_no_kernel_that_comes_once_in_each),
         sim_test(lost_data_is_not_idle_time),
         sim_test(steps_that_slow_down_are_noticed),
         sim_test(a_summary_gives_steps_by_its_counts),

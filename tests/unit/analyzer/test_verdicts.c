@@ -10,7 +10,7 @@ struct program {
     double kernel_factor, all_kernels_factor;
     double host_ms, startup_ms, hiccup_ms;
     double wander_ms; /* more host time in every other quarter of the run */
-    double frame_ms;
+    double frame_ms, steps;
     const char *gemm;
     bool is_concurrent;
     const char *facts[4][2];
@@ -29,7 +29,7 @@ static void play(int side, struct program program)
     for (size_t i = 0; i < COUNT_OF(program.facts) && program.facts[i][0]; i++)
         sim_fact(&sim, program.facts[i][0], program.facts[i][1]);
     sim_call(&sim, "cuModuleLoadData", or_else(program.startup_ms, 100) * MS);
-    for (int64_t i = 0, begin = sim.now; i < 200; i++) {
+    for (int64_t i = 0, begin = sim.now; i < or_else(program.steps, 200); i++) {
         sim_host(&sim, (or_else(program.host_ms, 4) + (i % 25 == 24 ? program.hiccup_ms : 0)) * MS);
         sim_host(&sim, i / 50 % 2 ? 0 : program.wander_ms * MS);
         if (program.frame_ms > 0)
@@ -510,6 +510,15 @@ static void a_summarys_rare_kernel_may_recur(void **state)
     assert_int_equal(sim_compare(METRIC_AUTO)->verdict, VERDICT_SAME);
 }
 
+static void a_repeat_that_stopped_early_cuts_no_other_run_short(void **state)
+{
+    (void)state;
+    for (int run = 0; run < 4; run++)
+        play(run % 2, PROGRAM(.steps = run == 2 ? 10 : 60));
+    const struct side *b = &sim_compare(METRIC_AUTO)->sides[SIDE_B];
+    assert_in_range(b->typical->steady_count, 55, 60);
+}
+
 static void a_repeat_of_another_program_stops_the_gate(void **state)
 {
     (void)state;
@@ -589,6 +598,7 @@ int main(void)
         sim_test(a_wide_spread_does_not_hide_a_large_slowdown),
         sim_test(longer_random_waits_may_be_a_slower_loader),
         sim_test(a_summarys_rare_kernel_may_recur),
+        sim_test(a_repeat_that_stopped_early_cuts_no_other_run_short),
         sim_test(a_repeat_of_another_program_stops_the_gate),
         sim_test(the_other_sides_clock_shows_that_one_is_low),
         sim_test(a_rare_cost_that_comes_every_step_has_changed),
