@@ -18,6 +18,8 @@ static const char help[] =
     "Gets a trace from a program that was started by `cudelta record` to wait on\n"
     "demand or to keep its latest stretch, and from its children. The program runs\n"
     "on. Only its own user and root may ask.\n\n"
+    "A capture on demand can crash the program, though rarely. Where that is too\n"
+    "costly, start it with --keep.\n\n"
     "  -o, --output FILE   the trace; %p is PID, %h the host name and %t the time\n"
     "                      (default: capture-%t-%p.cudelta)\n"
     "  -f, --force         replace FILE if it exists\n"

@@ -83,7 +83,8 @@ def main() -> None:
         print(json.dumps(start_resnet()))
         return
     print_start_up(options)
-    print_steps(options)
+    if options.rounds:
+        print_steps(options)
 
 
 if __name__ == "__main__":
