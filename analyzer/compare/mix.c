@@ -120,8 +120,10 @@ static void add_type(const struct balancer *balancer, const struct mixed_run *ow
     double count = (double)digest->types[t].count, in_class = 0;
     size_t member_count = 0;
     for (size_t other = 0; other < digest->type_count; other++)
-        if (own->classes[other] == class)
-            in_class += (double)(members[member_count++] = &digest->types[other])->count;
+        if (own->classes[other] == class) {
+            members[member_count++] = &digest->types[other];
+            in_class += (double)digest->types[other].count;
+        }
     bool is_free = !is_common(balancer, class->parent->presence);
     double weight = (is_free ? 1 : class->share * own->pool / in_class) / digest->work;
     for (size_t measure = 0; measure < profile_measure_count(profile); measure++) {

@@ -59,18 +59,12 @@ static bool sets_a_pace(const struct lane *lane, const lane_list *lanes)
            (double)lane->gpu_ns >= lane->parameters->minor_lane * (double)lanes->items->gpu_ns;
 }
 
-static bool find_slowest(struct run_plan *own, const struct plan_options *options,
-                         struct error *err)
+static struct lane *slowest_of(const lane_list *lanes)
 {
-    lane_list *lanes = &own->lanes;
-    if (!lanes_find(lanes, own->selection, own->tables, options, err) ||
-        (lanes->count > 1 && !parallel_each(lanes->count, summarise, lanes->items, err)))
-        return false;
-    own->lane = lanes->items;
+    struct lane *slowest = lanes->items;
     for (struct lane *lane = lanes->items; lane < ARRAY_END(lanes); lane++)
-        if (sets_a_pace(lane, lanes) && is_slower(lane, own->lane))
-            own->lane = lane;
-    return true;
+        slowest = sets_a_pace(lane, lanes) && is_slower(lane, slowest) ? lane : slowest;
+    return slowest;
 }
 
 static bool do_other_jobs(const lane_list *lanes)
@@ -135,10 +129,14 @@ bool choose_lanes(struct plan *plan, struct error *err)
 {
     bool are_independent = plan->count > 1;
     for (struct run_plan *own = plan->runs; own < plan->runs + plan->count; own++) {
-        if (own->source == SOURCE_TIMELINE && !find_slowest(own, plan->options, err))
+        lane_list *lanes = &own->lanes;
+        if ((own->source == SOURCE_TIMELINE &&
+             !lanes_find(lanes, own->selection, own->tables, plan->options, err)) ||
+            (lanes->count > 1 && !parallel_each(lanes->count, summarise, lanes->items, err)))
             return false;
-        are_independent &= own->lanes.count > 1 &&
-                           (own->lane->summary.collective_ns == 0 || do_other_jobs(&own->lanes));
+        own->lane = slowest_of(lanes);
+        are_independent &=
+            lanes->count > 1 && (own->lane->summary.collective_ns == 0 || do_other_jobs(lanes));
     }
     if (are_independent)
         prefer_most_changed(plan);

@@ -45,17 +45,16 @@ bool lanes_find(lane_list *lanes, const struct selection *selection, const struc
                 const struct plan_options *options, struct error *err)
 {
     const struct run *run = selection->run;
+    struct lane blank = {run, selection, tables, options, options->parameters, .thread = NO_ID};
     struct interner keys = {0};
     uint32_t *lane_of_stream = array_new(interner_count(&run->streams), sizeof(uint32_t), err);
     bool ok = lane_of_stream != NULL;
     for (uint32_t id = 0; ok && id < interner_count(&run->streams); id++) {
         uint32_t key[] = {run_stream(run, id)->process, run_stream(run, id)->device};
-        struct lane lane = {
-            run,     selection,           tables,
-            options, options->parameters, key[0],
-            key[1],  .thread = NO_ID,     .summary = {.process = key[0], .device = key[1]}};
+        blank.process = blank.summary.process = key[0];
+        blank.device = blank.summary.device = key[1];
         ok = interner_add(&keys, key, sizeof key, &lane_of_stream[id], err) &&
-             (lane_of_stream[id] < lanes->count || ARRAY_PUSH(lanes, err, lane));
+             (lane_of_stream[id] < lanes->count || ARRAY_PUSH(lanes, err, blank));
     }
     for (uint32_t op = 0; ok && lanes->count > 0 && op < run->ops.count; op++) {
         struct lane *lane = &lanes->items[lane_of_stream[run->ops.stream[op]]];

@@ -143,8 +143,9 @@ static bool add_level(struct levels *levels, const struct launch_order *order,
                       struct recurrence *chosen, struct error *err)
 {
     for (struct recurrence *it = order->symbols.items; it < ARRAY_END(&order->symbols); it++)
-        it->is_spent |= it == chosen ||
-                        are_near(it->length, chosen->length, order->parameters->level_ratio - 1);
+        it->is_spent |=
+            it == chosen || fmax(it->length / chosen->length, chosen->length / it->length) <
+                                order->parameters->level_ratio;
     struct level level = {.length = chosen->length};
     bool repeats = false;
     if (!(level.starts.items = arena_new(&levels->arena, chosen->count + 1, sizeof(uint32_t), err)))

@@ -75,13 +75,10 @@ static bool choose_marker(struct steps *steps, const struct lane *lane, size_t w
             add_instance(&markers.items[id], range, lane);
     }
     double best = 0;
-    for (size_t i = 0; ok && i < markers.count; i++) {
-        double fitness = fitness_of(&markers.items[i], lane, work_count);
-        if (fitness > best) {
-            best = fitness;
-            steps->marker = markers.items[i].name;
-            steps->marker_length = range_stem_length(steps->marker);
-        }
+    for (const struct marker *it = markers.items; ok && it < ARRAY_END(&markers); it++) {
+        double fitness = fitness_of(it, lane, work_count);
+        steps->marker = fitness > best ? it->name : steps->marker;
+        best = fmax(best, fitness);
     }
     interner_free(&stems);
     ARRAY_FREE(&markers);
@@ -93,9 +90,10 @@ bool cut_at_markers(struct steps *steps, const struct lane *lane, const char *ma
 {
     const struct run *run = lane->run;
     steps->marker = marker;
-    steps->marker_length = marker ? strlen(marker) : 0;
     if (!marker && !choose_marker(steps, lane, work_count, err))
         return false;
+    if (steps->marker)
+        steps->marker_length = marker ? strlen(marker) : range_stem_length(steps->marker);
     int64_t open_until = INT64_MIN;
     for (size_t i = 0; steps->marker && i < run->ranges.count; i++) {
         const struct range *range = &run->ranges.items[i];

@@ -19,14 +19,15 @@ struct level {
 };
 
 struct levels {
-    struct level *items;     /* the innermost first; none if nothing repeats */
-    size_t count, preferred; /* the outermost that is no mere grouping */
+    struct level *items; /* the innermost first; none if nothing repeats */
+    size_t count;
+    size_t preferred; /* the outermost that is no mere grouping */
     struct arena arena;
 };
 
 /* Of a run's steps after the first, which can hold start-up's. */
 struct traffic {
-    double steps, most_input, ops;   /* the last is the mean of the steps that vote */
+    double steps, most_input;
     double input, downloads, blocks; /* a step; the last are those that its kernels launch */
     size_t later_inputs;             /* steps that take one, after start-up */
 };

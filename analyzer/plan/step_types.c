@@ -47,7 +47,6 @@ static struct contents read_step(struct plan *plan, size_t run, uint32_t step, u
             seen_in[item] = step + 1;
         }
     }
-    traffic->ops += votes ? (span->last - span->first) / (traffic->steps - 2) : 0;
     if (step > 0 && step < traffic->steps) {
         traffic->later_inputs += all.input > 0 && step >= own->lane->parameters->few_steps;
         traffic->most_input = fmax(traffic->most_input, all.input);

@@ -77,7 +77,8 @@ bool steps_finish(struct steps *steps, const struct lane *lane, struct error *er
     steps->type_count = 1;
     if (steps->list.count == 0 && !ARRAY_PUSH(&steps->list, err, whole))
         return false;
-    struct step epilogue = {.first = ARRAY_END(&steps->list)[-1].last, whole.last, NO_ID};
+    struct step epilogue = {
+        .first = ARRAY_END(&steps->list)[-1].last, .last = whole.last, .thread = NO_ID};
     steps->has_epilogue = epilogue.first < epilogue.last && !steps->is_marked_by_range;
     if (steps->has_epilogue && !ARRAY_PUSH(&steps->list, err, epilogue))
         return false;

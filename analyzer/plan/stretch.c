@@ -111,7 +111,7 @@ static void mark_stretch(struct run_plan *own, double from, double to, bool take
 /* Of a phase that the run's stretch lacks, it takes as many steps as another run's holds. */
 static void take_later_phases(struct run_plan *own, const struct plan *plan)
 {
-    int64_t wanted[MOST_STEP_TYPES] = {0}, steady = 0, ops = 0;
+    int64_t wanted[MOST_STEP_TYPES] = {0}, steady = 0;
     for (const struct run_plan *other = plan->first_cut; other; other = other->next_cut)
         for (const struct phase *it = other->phases; it < other->phases + other->steps.type_count;
              it++)
@@ -125,11 +125,8 @@ static void take_later_phases(struct run_plan *own, const struct plan *plan)
             step->state = STEP_STEADY;
         }
         steady += step->state == STEP_STEADY;
-        ops += step->state == STEP_STEADY ? step->last - step->first : 0;
     }
-    /* The vote weighed a mean step, and those of the stretch may be longer or shorter. */
-    double steps = plan->basis == BASIS_VOTE ? (double)ops / own->traffic.ops : (double)steady;
-    own->work = steps / own->steps_per_work;
+    own->work = (double)steady / own->steps_per_work;
     own->is_cut = own->has_steps = steady > 0;
 }
 

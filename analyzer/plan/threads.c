@@ -7,12 +7,18 @@
 
 struct launcher {
     int64_t gpu_ns;
-    size_t waits;       /* or downloads, between its kernels */
+    size_t rounds;      /* kernels, and then a wait or a download */
     size_t first, last; /* its kernels' span in the lane */
     bool has_launched, is_loop;
     struct lane part;
     struct steps steps;
 };
+
+static void note_wait(struct launcher *thread)
+{
+    thread->rounds += thread->has_launched;
+    thread->has_launched = false;
+}
 
 static void observe(struct launcher *threads, const struct lane *lane)
 {
@@ -24,13 +30,13 @@ static void observe(struct launcher *threads, const struct lane *lane)
             continue;
         for (; next_call < call; next_call++)
             if (run_api_kind(run, run->calls.api[next_call]) == API_SYNC)
-                threads[run->calls.thread[next_call]].has_launched = false;
+                note_wait(&threads[run->calls.thread[next_call]]);
         next_call = call;
         struct launcher *thread = &threads[run->calls.thread[call]];
-        thread->has_launched &= lane_work_at(lane, at)->direction != COPY_DEVICE_TO_HOST;
+        if (lane_work_at(lane, at)->direction == COPY_DEVICE_TO_HOST)
+            note_wait(thread);
         if (!kind_computes(lane_work_at(lane, at)->kind))
             continue;
-        thread->waits += thread->gpu_ns > 0 && !thread->has_launched;
         thread->first = thread->gpu_ns > 0 ? thread->first : at;
         thread->last = at;
         thread->gpu_ns += lane_ns_at(lane, at);
@@ -40,7 +46,7 @@ static void observe(struct launcher *threads, const struct lane *lane)
 
 static bool repeats(const struct launcher *thread, const struct lane *lane)
 {
-    return (double)thread->waits + 1 >= lane->parameters->least_repeats &&
+    return (double)thread->rounds >= lane->parameters->least_repeats &&
            (double)thread->gpu_ns >= lane->parameters->least_trait * (double)lane->gpu_ns;
 }
 
@@ -132,10 +138,10 @@ bool cut_by_thread(struct steps *steps, struct lane *lane, struct error *err)
 {
     uint32_t count = interner_count(&lane->run->threads);
     struct launcher *threads = array_new(count, sizeof *threads, err);
-    for (uint32_t i = 0; threads && i < count; i++)
-        threads[i].part =
-            (struct lane){lane->run,        lane->selection, lane->tables, lane->options,
-                          lane->parameters, lane->process,   lane->device, .thread = i};
+    struct lane part = *lane;
+    part.by_launch = NULL;
+    for (part.count = part.thread = 0; threads && part.thread < count; part.thread++)
+        threads[part.thread].part = part;
     bool ok = threads && (count < 2 || cut_loops(steps, lane, threads, count, err));
     for (size_t i = 0; threads && i < count; i++) {
         column_free(threads[i].part.by_launch);

@@ -156,6 +156,7 @@ bool cut_alike(struct plan *plan, struct error *err)
             !steps_finish(&own->steps, own->lane, err))
             return false;
         arena_free(&own->levels.arena);
+        own->levels = (struct levels){0};
     }
     return true;
 }

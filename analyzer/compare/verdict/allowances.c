@@ -95,9 +95,8 @@ static double input_ns(const struct comparison *comparison, double sign)
 /* Rounded percentages understate what a table has lost. A stated total is in the headline. */
 static double most_unlisted_ns(const struct digest *digest)
 {
-    return digest->profile.means[MEASURE_UNLISTED] > 0
-               ? 0
-               : 2 * digest->info.losses.unlisted_ns / digest->work;
+    bool is_stated = digest->profile.means[MEASURE_UNLISTED] > 0;
+    return is_stated ? 0 : 2 * digest->info.losses.unlisted_ns / digest->work;
 }
 
 /*

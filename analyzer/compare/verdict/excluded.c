@@ -74,11 +74,9 @@ static struct excluded startup_change(const struct comparison *comparison)
 /* Host work and copies after the loop, where those were not timed. */
 static double epilogue_ns(const struct digest *digest)
 {
-    const struct steps *steps = &digest->steps;
-    const struct step *last = &steps->list.items[steps->list.count - 1];
-    return steps->has_epilogue && last->state == STEP_LEFT_OUT
-               ? (double)step_ns(last) / digest->work
-               : 0;
+    const struct step *last =
+        digest->steps.has_epilogue ? ARRAY_END(&digest->steps.list) - 1 : NULL;
+    return last && last->state == STEP_LEFT_OUT ? (double)step_ns(last) / digest->work : 0;
 }
 
 /* Idling within a paced run's steps, or stalls between them: neither is a wait for input. */

@@ -78,8 +78,7 @@ const struct run_info *find_stray_run(const struct comparison *comparison)
 /* Work that falls back to the CPU looks like that, and must never pass for a speed-up. */
 bool most_work_vanished(const struct comparison *comparison)
 {
-    double ns[SIDE_COUNT] = {0};
-    double vanished_ns = 0;
+    double ns[SIDE_COUNT] = {0}, vanished_ns = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
         if (!pair->is_compared || !kind_computes(pair->kind))

@@ -33,9 +33,8 @@ static enum doubt doubt_of_same(const struct comparison *comparison, double leas
     if (comparison->basis == BASIS_WAITS)
         return DOUBT_UNLIKE_STEPS;
     double width = comparison->interval.high - comparison->interval.low;
-    return width > 2 * comparison->parameters->widest_margin * comparison_base_ns(comparison)
-               ? DOUBT_NOISE
-               : DOUBT_NONE;
+    double widest = 2 * comparison->parameters->widest_margin * comparison_base_ns(comparison);
+    return width > widest ? DOUBT_NOISE : DOUBT_NONE;
 }
 
 static enum doubt doubt_of(struct comparison *comparison)

@@ -371,6 +371,26 @@ static void irregular_work_is_split_likewise(void **state)
     assert_slower_in(sim_compare(METRIC_AUTO), "rebuild");
 }
 
+/* B does two units of work a step, and A tries a hundred kernels in its second step. */
+static void tuning_is_no_work_where_the_kernels_vote(void **state)
+{
+    (void)state;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct sim sim = sim_start(&sim_sides[side], 1);
+        for (int step = 0; step < (side == SIDE_A ? 80 : 40); step++) {
+            for (int launch = 0; launch < 2 * (1 + side); launch++)
+                sim_kernel(&sim, launch <= side ? "detect" : "refine", 1 * MS);
+            for (int trial = 0; side == SIDE_A && step == 1 && trial < 100; trial++)
+                sim_kernel(&sim, "trial", 20 * US);
+            sim_wait(&sim);
+        }
+        sim_finish(&sim);
+    }
+    const struct comparison *comparison = sim_compare(METRIC_AUTO);
+    assert_int_equal(comparison->basis, BASIS_VOTE);
+    assert_int_equal(comparison->verdict, VERDICT_SAME);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -387,6 +407,7 @@ int main(void)
         sim_test(an_optimizer_on_a_schedule_has_its_price),
         sim_test(early_steps_that_do_more_are_timed),
         sim_test(a_few_first_steps_that_tune_are_warm_up),
+        sim_test(tuning_is_no_work_where_the_kernels_vote),
         sim_test(requests_may_vary_in_length),
         sim_test(requests_that_are_all_longer_are_amount_unless_they_are_known_to_differ),
         sim_test(scheduled_work_is_amount_if_it_is_new_and_mix_if_it_comes_more_often),
