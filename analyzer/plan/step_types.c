@@ -23,12 +23,11 @@ static bool is_trait(const struct item *item, const struct run_plan *own)
 /* `seen_in` holds, for each item, how many steps had begun when it last came. */
 static struct contents read_step(struct plan *plan, size_t run, uint32_t step, uint32_t *seen_in)
 {
-    const struct run_plan *own = &plan->runs[run];
-    struct traffic *traffic = &plan->runs[run].traffic;
+    struct run_plan *own = &plan->runs[run];
+    struct traffic *traffic = &own->traffic;
     struct contents all = {0};
-    bool has_computed = false;
     /* The first and the last step can each hold more or less than a step. */
-    bool votes = step > 0 && step + 1 < steps_count(&own->steps);
+    bool votes = step > 0 && step + 1 < traffic->steps, has_computed = false;
     const struct step *span = &own->steps.list.items[step];
     for (size_t at = span->first; at < span->last; at++) {
         const struct work *work = lane_work_at(own->lane, at);

@@ -75,7 +75,7 @@ static int compare_steps(const void *left, const void *right)
 
 static uint32_t append_ops(struct lane *lane, const struct lane *part, size_t from, size_t to)
 {
-    while (from < to)
+    while (from < to) /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a loop has ops */
         lane->by_launch[lane->count++] = part->by_launch[from++];
     return (uint32_t)lane->count;
 }

@@ -32,12 +32,14 @@ static void list_voters(struct voter *voters, struct ballot *ballot, double whol
 {
     for (size_t i = 0; i < ballot->operations * ballot->runs; i++)
         ballot->work[i % ballot->runs] += ballot->calls[i];
-    for (size_t i = 0, count = 0; i < 2 * ballot->operations && count < MOST_VOTERS; i++) {
-        const double *calls = ballot->calls + i % ballot->operations * ballot->runs;
+    for (size_t i = 0, count = 0, rows = ballot->operations; i < 2 * rows && count < MOST_VOTERS;
+         i++) {
+        bool wants_whole = i < rows;
+        const double *calls = ballot->calls + (wants_whole ? i : i - rows) * ballot->runs;
         double fewest = NAN;
         for (size_t run = 0; run < ballot->runs; run++)
             fewest = ballot->work[run] > 0 ? fmin(fewest, calls[run]) : fewest;
-        if (fewest > 0 && (fewest >= whole_vote) == (i < ballot->operations))
+        if (fewest > 0 && (fewest >= whole_vote) == wants_whole)
             voters[count++] = (struct voter){calls, fmin(fewest / whole_vote, 1)};
     }
 }

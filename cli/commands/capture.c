@@ -19,7 +19,7 @@ static const char help[] =
     "demand or to keep its latest stretch, and from its children. The program runs\n"
     "on. Only its own user and root may ask.\n\n"
     "A capture on demand can crash the program, though rarely. Where that is too\n"
-    "costly, start it with --keep.\n\n"
+    "costly, use the flight recorder.\n\n"
     "  -o, --output FILE   the trace; %p is PID, %h the host name and %t the time\n"
     "                      (default: capture-%t-%p.cudelta)\n"
     "  -f, --force         replace FILE if it exists\n"

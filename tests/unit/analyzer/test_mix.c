@@ -375,11 +375,12 @@ static void irregular_work_is_split_likewise(void **state)
 static void tuning_is_no_work_where_the_kernels_vote(void **state)
 {
     (void)state;
+    static const char *const names[] = {"resize", "detect", "refine", "track"};
     for (int side = 0; side < SIDE_COUNT; side++) {
         struct sim sim = sim_start(&sim_sides[side], 1);
         for (int step = 0; step < (side == SIDE_A ? 80 : 40); step++) {
-            for (int launch = 0; launch < 2 * (1 + side); launch++)
-                sim_kernel(&sim, launch <= side ? "detect" : "refine", 1 * MS);
+            for (int launch = 0; launch < 4 * (1 + side); launch++)
+                sim_kernel(&sim, names[launch / (1 + side)], 1 * MS);
             for (int trial = 0; side == SIDE_A && step == 1 && trial < 100; trial++)
                 sim_kernel(&sim, "trial", 20 * US);
             sim_wait(&sim);

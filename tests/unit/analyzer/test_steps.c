@@ -169,9 +169,9 @@ static void a_summarys_steps_need_no_kernel_that_comes_once_in_each(void **state
 {
     (void)state;
     struct sim sim = sim_start_summary(sim_sides);
-    sim_row(&sim, "convolve", 4 * 53, 100 * US);
-    sim_row(&sim, "normalise", 6 * 53, 100 * US);
-    sim_row(&sim, "activate", 9 * 53, 100 * US);
+    sim_row(&sim, "convolve", 212, 100 * US);
+    sim_row(&sim, "normalise", 318, 100 * US);
+    sim_row(&sim, "activate", 477, 100 * US);
     assert_int_equal(sim_analyse(&sim)->step_count, 53);
 }
 
