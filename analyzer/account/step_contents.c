@@ -79,9 +79,10 @@ static void describe_loop(struct thread_loop *loop, const struct digest *digest,
         for (size_t at = step->first; at < step->last; at++) {
             uint32_t op = lane->by_launch[at], item = lane_item_at(lane, at);
             end = ops->end[op] > end ? ops->end[op] : end;
-            loop->launches += kind_computes(run_work(lane->run, ops->work[op])->kind);
-            if (kind_computes(digest->tables.items[item].kind))
+            if (kind_computes(digest->tables.items[item].kind)) {
+                loop->launches++;
                 item_ns[item] += (double)(ops->end[op] - ops->start[op]);
+            }
             costliest = costliest == NO_ID || item_ns[item] > item_ns[costliest] ? item : costliest;
         }
         latencies[count++] = end - start;

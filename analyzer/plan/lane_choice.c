@@ -117,8 +117,10 @@ static void prefer_most_changed(struct plan *plan)
     double most = do_other_jobs(&first->lanes) ? -1 : change_in(plan, first->lane) + noise;
     for (const struct lane *it = first->lanes.items; it < ARRAY_END(&first->lanes); it++) {
         double change = change_in(plan, it);
-        chosen = change > most ? it : chosen;
-        most = change > most ? change : most;
+        if (change > most) {
+            most = change;
+            chosen = it;
+        }
     }
     for (size_t run = 0; chosen && run < plan->count; run++)
         plan->runs[run].lane = counterpart_in(&plan->runs[run], first, chosen);

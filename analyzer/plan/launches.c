@@ -72,8 +72,8 @@ static void note(struct recurrence *recurrence, uint32_t at, unsigned marks, con
     recurrence->latest = at;
     recurrence->after_input += marks >> AFTER_INPUT & 1;
     recurrence->after_wait += marks >> AFTER_WAIT & 1;
-    if (is_inside)
-        *(*is_inside ? &recurrence->is_inside : &recurrence->is_outside) = true;
+    recurrence->is_inside |= is_inside && *is_inside;
+    recurrence->is_outside |= is_inside && !*is_inside;
 }
 
 static void note_all(const struct launch_order *order, const bool *frame_is_inside)
@@ -131,8 +131,9 @@ bool launch_order_make(struct launch_order *order, const struct lane *lane, cons
         /* What precedes the first and follows the last makes up one more step. */
         it->count++;
         cover(it, it->first + (uint32_t)order->count - it->latest);
+        it->count--;
         it->length /= fmax(it->covered, 1);
-        it->is_spent = --it->count < lane->parameters->least_repeats ||
+        it->is_spent = it->count < lane->parameters->least_repeats ||
                        (function && (it->is_outside || !it->is_inside));
         best = it->is_spent ? best : fmax(best, it->covered);
     }

@@ -28,7 +28,10 @@ static bool share_operations(struct plan *plan, struct error *err)
                 plan->in_all.calls[operation[i] * plan->count + run] += (double)item->timing.count;
         }
     }
-    ballot_count(&plan->in_all, plan->options->parameters);
+    if (plan->count == 1)
+        plan->in_all.work[0] = 1;
+    else
+        ballot_count(&plan->in_all, plan->options->parameters);
     return true;
 }
 

@@ -40,7 +40,7 @@ static bool transfer_alike(const struct plan *plan, double steps)
 void weigh_totals(struct plan *plan)
 {
     const double *work = plan->in_all.work;
-    enum vote vote = plan->count > 1 ? plan->in_all.vote : VOTE_NONE;
+    enum vote vote = plan->in_all.vote;
     bool is_needed = false, are_marked = true, all_have_steps = true, are_as_many = true;
     double seen = INFINITY, inferred = INFINITY; /* the fewest steps for each unit of work */
     for (size_t run = 0; run < plan->count; run++) {

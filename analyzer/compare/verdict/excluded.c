@@ -119,17 +119,18 @@ static void weigh_the_rest(const struct comparison *comparison, struct excluded 
 struct excluded find_excluded(const struct comparison *comparison)
 {
     /* This goes first, since less waiting for requests must not hide it. */
-    if (comparison->is_paced && !comparison->metric_was_asked && change_in_pauses(comparison) != 0)
-        return (struct excluded){EXCLUDED_PAUSES, change_in_pauses(comparison), NULL};
+    double pauses =
+        comparison->is_paced && !comparison->metric_was_asked ? change_in_pauses(comparison) : 0;
+    if (pauses != 0)
+        return (struct excluded){EXCLUDED_PAUSES, pauses, NULL};
     struct excluded largest = {0};
     bool has_rare = comparison->by_step && both_are(comparison, SOURCE_SUMMARY) &&
                     comparison->metric == METRIC_GPU;
-    for (const struct pair *it = comparison->pairs.items; it < ARRAY_END(&comparison->pairs);
-         it++) {
-        if (!has_rare || it->kind != WORK_KERNEL)
-            continue;
+    for (size_t i = 0; has_rare && i < comparison->pairs.count; i++) {
+        const struct pair *it = &comparison->pairs.items[i];
         double ns = rare_ns_a_step(comparison, it, SIDE_B) - rare_ns_a_step(comparison, it, SIDE_A);
-        keep_larger(&largest, (struct excluded){EXCLUDED_RARE_KERNEL, ns, it});
+        if (it->kind == WORK_KERNEL)
+            keep_larger(&largest, (struct excluded){EXCLUDED_RARE_KERNEL, ns, it});
     }
     if (!comparison->metric_was_asked)
         weigh_the_rest(comparison, &largest);

@@ -4,6 +4,11 @@
 /* Low, because autotuning can choose other kernels for much of a step. */
 static const double LEAST_SHARED_BY_REPEATS = 0.1;
 
+static bool counts(const struct pair *pair)
+{
+    return pair->is_compared && kind_computes(pair->kind);
+}
+
 /* Another backend may share no kernel with the first, but the same line calls it. */
 static bool shares_a_line(const struct comparison *comparison, const struct pair *pair)
 {
@@ -25,7 +30,7 @@ static double shared_on(const struct comparison *comparison, int side, enum matc
         const struct pair *pair = &comparison->pairs.items[i];
         const struct pair_side *own = &pair->of[side];
         double other_calls = pair->of[!side].calls;
-        if (!pair->is_compared || !kind_computes(pair->kind) || own->calls == 0)
+        if (!counts(pair) || own->calls == 0)
             continue;
         bool is_paired = other_calls > 0 && (pair->match <= loosest || pair->kind == WORK_LAYER ||
                                              shares_a_line(comparison, pair));
@@ -81,7 +86,7 @@ bool most_work_vanished(const struct comparison *comparison)
     double ns[SIDE_COUNT] = {0}, vanished_ns = 0;
     for (size_t i = 0; i < comparison->pairs.count; i++) {
         const struct pair *pair = &comparison->pairs.items[i];
-        if (!pair->is_compared || !kind_computes(pair->kind))
+        if (!counts(pair))
             continue;
         ns[SIDE_A] += pair->of[SIDE_A].ns;
         ns[SIDE_B] += pair->of[SIDE_B].ns;

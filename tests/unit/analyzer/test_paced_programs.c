@@ -331,6 +331,9 @@ static const struct example examples[] = {
     EXAMPLE(ranks, 1.3, 1, 1.3, 3, SAME),
 };
 
+/* Jitter hides one side's clock in about one seed in a hundred, and first in the 41st. */
+enum { JITTER_SEEDS = 50 };
+
 static const struct example chancy_examples[] = {
     SETTINGS(cameras, 2, 3, NOT_BLAMED, 1.3, NOT_PASSED),
 };
@@ -339,7 +342,7 @@ static void each_program_gets_an_answer_that_it_allows(void **state)
 {
     (void)state;
     int failures = failures_among(examples, COUNT_OF(examples), SEEDS) +
-                   failures_among(chancy_examples, COUNT_OF(chancy_examples), CHANCY_SEEDS);
+                   failures_among(chancy_examples, COUNT_OF(chancy_examples), JITTER_SEEDS);
     assert_int_equal(failures, 0);
 }
 
